@@ -1,0 +1,85 @@
+package eigenwalk
+
+import (
+	"fmt"
+	"strings"
+)
+
+// ArgumentError reports an argument or option that a call cannot take.
+type ArgumentError struct {
+	Name    string // such as "k" or "the matrix"
+	Problem string // such as "is 4, but must be from 1 to 3"
+}
+
+func (e *ArgumentError) Error() string { return e.Name + " " + e.Problem }
+
+// EntryError reports a matrix entry that a call cannot take.
+type EntryError struct {
+	Row, Col int // from 0
+	Value    float64
+	Problem  string // such as "a weight cannot be negative"
+}
+
+func (e *EntryError) Error() string {
+	return fmt.Sprintf("the entry at row %d, column %d (counting from 0) is %v: %s", e.Row, e.Col, e.Value, e.Problem)
+}
+
+// ReducibleError reports a graph whose walk cannot reach every vertex from every other, where
+// the call needs it to. Teleporting mends any such graph.
+type ReducibleError struct {
+	DeadEnds  []int // the vertices with no way out
+	Classes   []int // the first vertex of each closed class: a set that the walk never leaves
+	Transient int   // how many vertices are neither
+	Remedy    string
+}
+
+func (e *ReducibleError) Error() string {
+	var found []string
+	if len(e.DeadEnds) > 0 {
+		found = append(found, some(e.DeadEnds, "dead end", "dead ends"))
+	}
+	if len(e.Classes) > 0 {
+		found = append(found, some(e.Classes, "closed class", "closed classes"))
+	}
+	if e.Transient > 0 {
+		found = append(found, fmt.Sprintf("%d transient vertices", e.Transient))
+	}
+	return fmt.Sprintf("the graph is not strongly connected: it has %s; %s", strings.Join(found, ", "), e.Remedy)
+}
+
+// some counts vertices and names the first few.
+func some(vertices []int, one, many string) string {
+	if len(vertices) == 1 {
+		return fmt.Sprintf("1 %s (at vertex %d, counting from 0)", one, vertices[0])
+	}
+	const shown = 5
+	list := strings.Trim(fmt.Sprint(vertices[:min(shown, len(vertices))]), "[]")
+	if len(vertices) > shown {
+		list += " ..."
+	}
+	return fmt.Sprintf("%d %s (at vertices %s, counting from 0)", len(vertices), many, list)
+}
+
+// ConvergenceError reports that a method stopped short of its tolerance. The call that returns
+// it also returns its best result.
+type ConvergenceError struct {
+	Method     string
+	Iterations int
+	Reached    float64 // the residual, or other measure of error, at the end
+	Tolerance  float64
+}
+
+func (e *ConvergenceError) Error() string {
+	return fmt.Sprintf("%s did not converge: after %d iterations its error measure is %.2g, above %.2g",
+		e.Method, e.Iterations, e.Reached, e.Tolerance)
+}
+
+// MemoryError reports work that was refused because it would not fit in memory.
+type MemoryError struct {
+	What          string
+	Needed, Limit int64 // bytes
+}
+
+func (e *MemoryError) Error() string {
+	return fmt.Sprintf("%s needs %.3g GB of memory, and the limit is %.3g GB", e.What, float64(e.Needed)/1e9, float64(e.Limit)/1e9)
+}

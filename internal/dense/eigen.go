@@ -1,0 +1,55 @@
+package dense
+
+import (
+	"math"
+
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+)
+
+// Eps is the gap between 1 and the next float64.
+const Eps = 0x1p-52
+
+// EigenBytes returns the memory that Eigen needs at order n, its input included.
+func EigenBytes(n int) float64 { return 4 * 8 * float64(n) * float64(n) }
+
+// Eigen returns all eigenvalues of the symmetric matrix in the upper triangle of a, ascending,
+// and the eigenvectors of the k smallest as rows. It destroys a. Only cancellation is an error.
+func Eigen(j *job.Job, a Matrix, k int) (values []float64, vectors Matrix, err error) {
+	unit := normalise(a)
+	d, e, tau, err := tridiagonalise(j, a)
+	if err != nil {
+		return nil, Matrix{}, err
+	}
+	vectors = divideAndConquer(j, d, e, k)
+	applyReflectors(j, vectors, a, tau)
+	kernel.Scale(d, unit, d)
+	return d, vectors, j.Err()
+}
+
+// PowerOfTwo returns a power of two within a factor of two of x, or 1 if x is 0. Dividing by it
+// is exact, and its reciprocal is finite.
+func PowerOfTwo(x float64) float64 {
+	if x == 0 {
+		return 1
+	}
+	_, exponent := math.Frexp(x)
+	return math.Ldexp(1, max(exponent-1, -1022))
+}
+
+// normalise scales the upper triangle to about 1, so that squares are safe, and returns the unit.
+func normalise(a Matrix) float64 {
+	largest := 0.0
+	for i := range a.Rows {
+		for _, v := range a.Row(i)[i:] {
+			if v = math.Abs(v); v > largest {
+				largest = v
+			}
+		}
+	}
+	unit := PowerOfTwo(largest)
+	for i := range a.Rows {
+		kernel.Scale(a.Row(i)[i:], 1/unit, a.Row(i)[i:])
+	}
+	return unit
+}

@@ -1,0 +1,80 @@
+// Package job carries one call's context, workers, seed, memory limit and progress callback.
+package job
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"sync"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// Job is the environment of one long call.
+type Job struct {
+	*par.Pool
+	ctx       context.Context
+	settings  eigenwalk.Settings
+	reporting sync.Mutex
+}
+
+// New starts a job.
+func New(ctx context.Context, s eigenwalk.Settings) *Job {
+	return &Job{Pool: par.New(s.Workers), ctx: ctx, settings: s}
+}
+
+// Quiet returns a job that shares everything with j, but reports no progress.
+func (j *Job) Quiet() *Job {
+	quiet := &Job{Pool: j.Pool, ctx: j.ctx, settings: j.settings}
+	quiet.settings.Progress = nil
+	return quiet
+}
+
+// Err returns the context's error.
+func (j *Job) Err() error { return j.ctx.Err() }
+
+// Report tells the caller how far a stage has come, and returns the context's error.
+func (j *Job) Report(stage string, fraction float64) error {
+	if j.settings.Progress != nil {
+		j.reporting.Lock()
+		defer j.reporting.Unlock()
+		j.settings.Progress(eigenwalk.Progress{Stage: stage, Fraction: min(1, max(0, fraction))})
+	}
+	return j.Err()
+}
+
+// Rand returns the generator that the job's seed gives to one numbered use.
+func (j *Job) Rand(stream uint64) *rand.Rand { return Rand(j.settings.Seed, stream) }
+
+// Rand returns one of a seed's independent generators.
+func Rand(seed, stream uint64) *rand.Rand {
+	// PCG states that differ only in a few bits give related streams, so scramble them first.
+	mixer := rand.NewPCG(seed, stream)
+	return rand.New(rand.NewPCG(mixer.Uint64(), mixer.Uint64()))
+}
+
+// Fits returns a MemoryError if what needs more bytes than the job may take.
+func (j *Job) Fits(what string, bytes float64) error {
+	const surelyFree = 64 << 20 // spares small calls a look at the system
+	limit := j.settings.MemoryLimit
+	if limit <= 0 {
+		if bytes <= surelyFree {
+			return nil
+		}
+		limit = mem.Available()
+	}
+	if bytes > float64(limit) {
+		return &eigenwalk.MemoryError{What: what, Needed: int64(min(bytes, math.MaxInt64/2)), Limit: limit}
+	}
+	return nil
+}
+
+// Options returns *o, or the defaults if o is nil.
+func Options[T any](o *T) (options T) {
+	if o != nil {
+		options = *o
+	}
+	return options
+}

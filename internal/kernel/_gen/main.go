@@ -1,0 +1,23 @@
+// Command gen writes the assembly of package kernel. Run it with go generate.
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+)
+
+func main() {
+	ConstraintExpr("!noasm")
+	laneMasks := laneMaskTable()
+	for _, s := range []isa{{"AVX512", 8, laneMasks}, {"AVX2", 4, laneMasks}} {
+		s.gemm()
+		s.sparsePanel()
+		s.forward()
+		s.backward()
+		s.dot()
+		s.sum()
+		s.axpy()
+		s.scale()
+		s.dotAxpy4()
+	}
+	Generate()
+}

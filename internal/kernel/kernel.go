@@ -1,0 +1,97 @@
+// Package kernel holds the innermost loops. Each has a plain Go twin and generated AVX2 and
+// AVX-512 forms, of which the best that the processor has is chosen at start-up.
+//
+// Matrices are row-major. The kernels panic if a slice is too short for the stated shape, but
+// they trust stored indices, which their callers validate.
+package kernel
+
+//go:generate go run -C _gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg kernel
+
+// Panel is the number of vectors that block kernels treat at once: one cache line in each row.
+const Panel = 8
+
+// set is one implementation of every kernel.
+type set struct {
+	name              string
+	gemm              func(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []float64, ldc, keep int)
+	sparsePanel       func(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width int)
+	forward, backward func(strips []Strip, rows []int32, val, x []float64)
+	dot               func(x, y []float64) float64
+	sum               func(x []float64) float64
+	axpy, scale       func(y []float64, alpha float64, x []float64)
+	dotAxpy4          func(a []float64, lda int, x, y, weights, dots []float64)
+}
+
+var (
+	plain  = set{"go", gemmGo, sparsePanelGo, forwardGo, backwardGo, dotGo, sumGo, axpyGo, scaleGo, dotAxpy4Go}
+	active = append(accelerated(), plain)[0]
+)
+
+// Name returns the instruction set in use: "avx512", "avx2" or "go".
+func Name() string { return active.name }
+
+// Mul sets C = A·B, where C is m×n and A is m×k, with A(i, p) = a[i·aRow + p·aCol].
+// If n ≤ Panel, C may share its rows with A.
+func Mul(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []float64, ldc int) {
+	if k == 0 && n > 0 {
+		for i := range m {
+			clear(c[i*ldc:][:n])
+		}
+	}
+	gemm(m, n, k, a, aRow, aCol, b, ldb, c, ldc, 0)
+}
+
+// MulAdd is Mul for C += A·B.
+func MulAdd(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []float64, ldc int) {
+	gemm(m, n, k, a, aRow, aCol, b, ldb, c, ldc, 1)
+}
+
+func gemm(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []float64, ldc, keep int) {
+	if m <= 0 || n <= 0 || k <= 0 {
+		return
+	}
+	_, _, _ = a[(m-1)*aRow+(k-1)*aCol], b[(k-1)*ldb+n-1], c[(m-1)*ldc+n-1]
+	active.gemm(m, n, k, a, aRow, aCol, b, ldb, c, ldc, keep)
+}
+
+// SparsePanel sets Y = A·X for the len(ptr)−1 compressed rows of A, where X and Y have width
+// columns, from 1 to Panel.
+func SparsePanel(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width int) {
+	if rows := len(ptr) - 1; rows > 0 {
+		_, _, _ = idx[:ptr[rows]], val[:ptr[rows]], y[(rows-1)*ldy+width-1]
+		active.sparsePanel(ptr, idx, val, x, ldx, y, ldy, width)
+	}
+}
+
+// Strip describes up to MaxStripWidth adjacent columns of a factorisation L·D·Lᵀ that share
+// their rows: {first column, width, where its rows start in the row list, how many there are}.
+//
+// The values of successive strips follow one another. A strip has its own lower triangle row by
+// row, with 1/D on the diagonal, and then width values for each listed row. L is stored negated.
+type Strip = [4]int32
+
+// MaxStripWidth is the most columns in a Strip.
+const MaxStripWidth = 4
+
+// Forward applies the strips' part of D⁻¹L⁻¹ to x, which has Panel columns.
+func Forward(strips []Strip, rows []int32, val, x []float64) { active.forward(strips, rows, val, x) }
+
+// Backward applies the strips' part of L⁻ᵀ to x. val ends where the last strip does.
+func Backward(strips []Strip, rows []int32, val, x []float64) { active.backward(strips, rows, val, x) }
+
+// Dot returns xᵀy over the length of x.
+func Dot(x, y []float64) float64 { return active.dot(x, y[:len(x)]) }
+
+// Sum returns the sum of x.
+func Sum(x []float64) float64 { return active.sum(x) }
+
+// Axpy adds alpha·x to y.
+func Axpy(y []float64, alpha float64, x []float64) { active.axpy(y[:len(x)], alpha, x) }
+
+// Scale sets y = alpha·x. They may be one slice.
+func Scale(y []float64, alpha float64, x []float64) { active.scale(y[:len(x)], alpha, x) }
+
+// DotAxpy4 reads a 4×len(x) matrix A once, for both dots += A·x and y += Aᵀ·weights.
+func DotAxpy4(a []float64, lda int, x, y, weights, dots []float64) {
+	active.dotAxpy4(a[:3*lda+len(x)], lda, x, y[:len(x)], weights[:4], dots[:4])
+}

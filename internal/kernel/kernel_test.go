@@ -1,0 +1,150 @@
+package kernel
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+func random(rng *rand.Rand, n int) []float64 {
+	x := make([]float64, n)
+	for i := range x {
+		x[i] = rng.Float64() - 0.5
+	}
+	return x
+}
+
+// agree runs one seeded trial on each assembly set and on the Go twin, and compares all that
+// the trial returns. Trials return whole buffers, so a write out of bounds shows too.
+func agree(t *testing.T, trial func(s set, rng *rand.Rand) []float64) {
+	t.Helper()
+	if len(accelerated()) == 0 {
+		t.Skip("no assembly in this build")
+	}
+	for _, s := range accelerated() {
+		for seed := range uint64(400) {
+			got, want := trial(s, rand.New(rand.NewPCG(seed, 1))), trial(plain, rand.New(rand.NewPCG(seed, 1)))
+			if !floats.EqualApprox(got, want, 1e-12) {
+				t.Fatalf("%s, seed %d: got %v, want %v", s.name, seed, got, want)
+			}
+		}
+	}
+}
+
+func TestGemmMatchesTwin(t *testing.T) {
+	agree(t, func(s set, rng *rand.Rand) []float64 {
+		m, n, k := 1+rng.IntN(30), 1+rng.IntN(60), 1+rng.IntN(20)
+		aRow, aCol := k+rng.IntN(3), 1
+		if rng.IntN(2) == 0 {
+			aRow, aCol = 1, m+rng.IntN(3)
+		}
+		ldb, ldc := n+rng.IntN(3), n+rng.IntN(9)
+		c := random(rng, m*ldc+Panel)
+		s.gemm(m, n, k, random(rng, m*aRow+k*aCol), aRow, aCol, random(rng, k*ldb), ldb, c, ldc, rng.IntN(2))
+		return c
+	})
+}
+
+func TestMulInPlaceMatchesGonum(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for n := 1; n <= Panel; n++ {
+		a, b := random(rng, 29*n), random(rng, n*n)
+		var want mat.Dense
+		want.Mul(mat.NewDense(29, n, a), mat.NewDense(n, n, b))
+		Mul(29, n, n, a, n, 1, b, n, a, n)
+		if !floats.EqualApprox(a, want.RawMatrix().Data, 1e-14) {
+			t.Errorf("width %d: wrong product", n)
+		}
+	}
+}
+
+func TestSparsePanelMatchesTwin(t *testing.T) {
+	agree(t, func(s set, rng *rand.Rand) []float64 {
+		rows, cols, width := 1+rng.IntN(20), 1+rng.IntN(20), 1+rng.IntN(Panel)
+		ptr, idx := []int{1}, []int32{0}
+		for range rows {
+			for range rng.IntN(6) {
+				idx = append(idx, rng.Int32N(int32(cols)))
+			}
+			ptr = append(ptr, len(idx))
+		}
+		ldx, ldy := width+rng.IntN(3), width+rng.IntN(3)
+		y := random(rng, rows*ldy+Panel)
+		s.sparsePanel(ptr, idx, random(rng, len(idx)), random(rng, cols*ldx), ldx, y, ldy, width)
+		return y
+	})
+}
+
+func TestSweepsMatchTwin(t *testing.T) {
+	agree(t, func(s set, rng *rand.Rand) []float64 {
+		const n = 30
+		var strips []Strip
+		var rows []int32
+		values := 0
+		for first := int32(0); first < n-MaxStripWidth; {
+			width, start := 1+rng.Int32N(MaxStripWidth), int32(len(rows))
+			for r := first + width; r < n; r++ {
+				if rng.IntN(4) == 0 {
+					rows = append(rows, r)
+				}
+			}
+			count := int32(len(rows)) - start
+			strips = append(strips, Strip{first, width, start, count})
+			values += int(width*(width+1)/2 + width*count)
+			first += width
+		}
+		val, x := random(rng, values), random(rng, n*Panel)
+		s.forward(strips, rows, val, x)
+		half := slices.Clone(x)
+		s.backward(strips, rows, val, x)
+		return append(half, x...)
+	})
+}
+
+func TestVectorKernelsMatchTwin(t *testing.T) {
+	agree(t, func(s set, rng *rand.Rand) []float64 {
+		n := rng.IntN(90)
+		x, y, z, dots := random(rng, n+Panel), random(rng, n+Panel), random(rng, n+Panel), random(rng, 4)
+		s.axpy(y[:n], 0.3, x[:n])
+		s.scale(z[:n], -2, x[:n])
+		s.dotAxpy4(random(rng, 4*(n+1)), n+1, z[:n], y[:n], random(rng, 4), dots)
+		return slices.Concat(y, z, dots, []float64{s.dot(x[:n], y[:n]), s.sum(x[:n])})
+	})
+}
+
+func BenchmarkGemmInCache(b *testing.B) {
+	for _, s := range append(accelerated(), plain) {
+		for _, shape := range [][3]int{{96, 96, 128}, {8, 8, 256}, {256, 8, 8}} {
+			m, n, k := shape[0], shape[1], shape[2]
+			rng := rand.New(rand.NewPCG(1, 1))
+			x, y, z := random(rng, m*k), random(rng, k*n), random(rng, m*n)
+			b.Run(fmt.Sprintf("%s/%dx%dx%d", s.name, m, n, k), func(b *testing.B) {
+				for b.Loop() {
+					s.gemm(m, n, k, x, k, 1, y, n, z, n, 1)
+				}
+				b.ReportMetric(2*float64(m*n*k*b.N)/float64(b.Elapsed()), "GFLOP/s")
+			})
+		}
+	}
+}
+
+func BenchmarkVector(b *testing.B) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	x, y := random(rng, 1000), random(rng, 1000)
+	for _, s := range append(accelerated(), plain) {
+		b.Run(s.name+"/dot", func(b *testing.B) {
+			for b.Loop() {
+				s.dot(x, y)
+			}
+		})
+		b.Run(s.name+"/axpy", func(b *testing.B) {
+			for b.Loop() {
+				s.axpy(y, 1e-9, x)
+			}
+		})
+	}
+}

@@ -1,0 +1,23 @@
+//go:build !noasm
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+// accelerated returns the assembly sets that this processor runs, fastest first.
+func accelerated() (sets []set) {
+	x := &cpu.X86
+	if !x.HasAVX2 || !x.HasFMA {
+		return nil
+	}
+	if x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512VL && x.HasBMI2 {
+		sets = append(sets, set{
+			"avx512", gemmAVX512, sparsePanelAVX512, forwardAVX512, backwardAVX512,
+			dotAVX512, sumAVX512, axpyAVX512, scaleAVX512, dotAxpy4AVX512,
+		})
+	}
+	return append(sets, set{
+		"avx2", gemmAVX2, sparsePanelAVX2, forwardAVX2, backwardAVX2,
+		dotAVX2, sumAVX2, axpyAVX2, scaleAVX2, dotAxpy4AVX2,
+	})
+}

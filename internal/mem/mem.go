@@ -1,0 +1,50 @@
+// Package mem allocates large numeric arrays and says how much memory is free.
+package mem
+
+import "unsafe"
+
+const (
+	cacheLine = 64
+	// large is the size from which page faults cost more than a system call to avoid them.
+	large = 1 << 20
+)
+
+// Make returns n zero values, on huge pages if the array is large and the system has them.
+func Make[T any](n int) []T {
+	x := make([]T, n)
+	if b := Bytes(x); len(b) >= large {
+		adviseHuge(b)
+	}
+	return x
+}
+
+// Aligned is Make for floats that start on a cache line, so that no vector load straddles two.
+func Aligned(n int) []float64 {
+	const perLine = cacheLine / 8
+	x := Make[float64](n + perLine)
+	skip := int(-uintptr(unsafe.Pointer(&x[0])) % cacheLine / 8)
+	return x[skip : skip+n : skip+n]
+}
+
+// Release gives the pages of x back now, rather than after some later collection. Its contents
+// become undefined. T must hold no pointers.
+func Release[T any](x []T) {
+	if b := Bytes(x); len(b) >= large {
+		discard(b)
+	}
+}
+
+// Resize returns n values of undefined content, in the storage of x if they fit.
+func Resize[T any](x []T, n int) []T {
+	if n <= cap(x) {
+		return x[:n]
+	}
+	Release(x[:cap(x)])
+	return Make[T](n + n/4)[:n]
+}
+
+// Bytes returns the storage of x.
+func Bytes[T any](x []T) []byte {
+	var one T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(x))), len(x)*int(unsafe.Sizeof(one)))
+}

@@ -1,0 +1,32 @@
+package par
+
+import "sync"
+
+// Shelf lends workspaces to concurrent tasks. Unlike sync.Pool it never forgets one, so there
+// are at most as many as there were tasks at once.
+type Shelf[T any] struct {
+	New func() T
+
+	mu   sync.Mutex
+	free []T
+}
+
+// Take returns a workspace that nobody else holds.
+func (s *Shelf[T]) Take() T {
+	s.mu.Lock()
+	if last := len(s.free) - 1; last >= 0 {
+		defer s.mu.Unlock()
+		item := s.free[last]
+		s.free = s.free[:last]
+		return item
+	}
+	s.mu.Unlock()
+	return s.New()
+}
+
+// Return gives a workspace back.
+func (s *Shelf[T]) Return(item T) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.free = append(s.free, item)
+}

@@ -1,0 +1,197 @@
+package sparse
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// Triplets is a list of entries in any order.
+type Triplets struct {
+	Row, Col []int32
+	Val      []float64
+}
+
+// Add appends an entry.
+func (t *Triplets) Add(i, j int, v float64) {
+	t.Row, t.Col, t.Val = append(t.Row, int32(i)), append(t.Col, int32(j)), append(t.Val, v)
+}
+
+// Compress returns the matrix of triplets that are in range. Duplicates add, in the order given.
+// The matrix may take over t's storage.
+func (t *Triplets) Compress(p *par.Pool, rows, cols int) *Matrix {
+	m := &Matrix{Rows: rows, Cols: cols, Idx: t.Col, Val: t.Val}
+	if m.Ptr = sortedStarts(p, t.Row, rows); m.Ptr == nil {
+		parts := countingParts(p, len(t.Row), rows)
+		bounds := make([]int, parts+1)
+		for k := range bounds {
+			bounds[k] = k * len(t.Row) / parts
+		}
+		next := m.layOut(p, t.Row, bounds)
+		p.For(parts, func(k int) {
+			for from := bounds[k]; from < bounds[k+1]; from++ {
+				at := &next[k][t.Row[from]]
+				m.Idx[*at], m.Val[*at] = t.Col[from], t.Val[from]
+				*at++
+			}
+		})
+	}
+	m.Tidy(p)
+	return m
+}
+
+// sortedStarts returns where each of n keys starts, or nil if the keys are not in order.
+func sortedStarts(p *par.Pool, keys []int32, n int) []int {
+	const grain = 1 << 17
+	if slices.Contains(par.Map(p, len(keys), grain, func(lo, hi int) bool { return slices.IsSorted(keys[max(lo-1, 0):hi]) }), false) {
+		return nil
+	}
+	starts := mem.Make[int](n + 1)
+	p.Ranges(len(keys)+1, grain, func(lo, hi int) {
+		next := 0
+		if lo > 0 {
+			next = int(keys[lo-1]) + 1
+		}
+		for at := lo; at < hi; at++ {
+			key := n
+			if at < len(keys) {
+				key = int(keys[at])
+			}
+			for ; next <= key; next++ {
+				starts[next] = at
+			}
+		}
+	})
+	return starts
+}
+
+// countingParts returns how many workers should share a counting sort. Each needs a counter for
+// every key, so the counters are held to the size of the data.
+func countingParts(p *par.Pool, items, keys int) int {
+	return max(1, min(p.Workers(), items/(keys+1), items>>16))
+}
+
+// layOut sizes m for entries in the given rows, which bounds cuts into parts. It returns where
+// each part's first entry of each row goes.
+func (m *Matrix) layOut(p *par.Pool, rows []int32, bounds []int) [][]int {
+	next := make([][]int, len(bounds)-1)
+	p.For(len(next), func(k int) {
+		count := mem.Make[int](m.Rows)
+		for _, i := range rows[bounds[k]:bounds[k+1]] {
+			count[i]++
+		}
+		next[k] = count
+	})
+	m.Ptr = mem.Make[int](m.Rows + 1)
+	at := 0
+	for i := range m.Rows {
+		for _, part := range next {
+			part[i], at = at, at+part[i]
+		}
+		m.Ptr[i+1] = at
+	}
+	m.allocate(at)
+	return next
+}
+
+// Transpose returns mᵀ.
+func (m *Matrix) Transpose(p *par.Pool) *Matrix {
+	t := &Matrix{Rows: m.Cols, Cols: m.Rows}
+	parts := countingParts(p, len(m.Idx), m.Cols)
+	firstRow, bounds := make([]int, parts+1), make([]int, parts+1)
+	for k := range bounds {
+		firstRow[k], _ = slices.BinarySearch(m.Ptr, k*len(m.Idx)/parts)
+		bounds[k] = m.Ptr[firstRow[k]]
+	}
+	next := t.layOut(p, m.Idx, bounds)
+	p.For(parts, func(k int) {
+		next, outIdx, outVal := next[k], t.Idx, t.Val
+		for i := firstRow[k]; i < firstRow[k+1]; i++ {
+			idx, val := m.Row(i)
+			for q, j := range idx {
+				at := next[j]
+				outIdx[at], outVal[at], next[j] = int32(i), val[q], at+1
+			}
+		}
+		mem.Release(next)
+	})
+	return t
+}
+
+// Tidy sorts each row by column and adds up duplicates, in place.
+func (m *Matrix) Tidy(p *par.Pool) {
+	const merged = -1
+	duplicates := par.Map(p, m.Rows, m.Grain(), func(lo, hi int) (found bool) {
+		var scratch []entry
+		for i := lo; i < hi; i++ {
+			idx, val := m.Row(i)
+			if rising(idx) {
+				continue
+			}
+			scratch = sortRow(idx, val, scratch)
+			for q, first := 1, 0; q < len(idx); q++ {
+				if idx[q] != idx[first] {
+					first = q
+					continue
+				}
+				val[first] += val[q]
+				idx[q], found = merged, true
+			}
+		}
+		return found
+	})
+	if !slices.Contains(duplicates, true) {
+		return
+	}
+	from, to := 0, 0
+	for i := range m.Rows {
+		for ; from < m.Ptr[i+1]; from++ {
+			if m.Idx[from] != merged {
+				m.Idx[to], m.Val[to] = m.Idx[from], m.Val[from]
+				to++
+			}
+		}
+		m.Ptr[i+1] = to
+	}
+	m.Idx, m.Val = m.Idx[:to], m.Val[:to]
+}
+
+func rising(idx []int32) bool {
+	for q := 1; q < len(idx); q++ {
+		if idx[q] <= idx[q-1] {
+			return false
+		}
+	}
+	return true
+}
+
+type entry struct {
+	col int32
+	val float64
+}
+
+// sortRow sorts stably by column, and returns its scratch for the next call.
+func sortRow(idx []int32, val []float64, scratch []entry) []entry {
+	const short = 48 // up to here, insertion is faster
+	if len(idx) <= short {
+		for q := 1; q < len(idx); q++ {
+			j, v, at := idx[q], val[q], q
+			for ; at > 0 && idx[at-1] > j; at-- {
+				idx[at], val[at] = idx[at-1], val[at-1]
+			}
+			idx[at], val[at] = j, v
+		}
+		return scratch
+	}
+	scratch = scratch[:0]
+	for q, j := range idx {
+		scratch = append(scratch, entry{j, val[q]})
+	}
+	slices.SortStableFunc(scratch, func(a, b entry) int { return cmp.Compare(a.col, b.col) })
+	for q, e := range scratch {
+		idx[q], val[q] = e.col, e.val
+	}
+	return scratch
+}

@@ -1,0 +1,157 @@
+// Package sparse is the compressed-row matrix with its arrays exposed, for the solvers.
+// Package csr is its public, immutable face.
+package sparse
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// MaxDim is the most rows or columns. Indices are int32, and solvers append a few of their own.
+const MaxDim = 2_000_000_000
+
+// Matrix has the entries of row i at Ptr[i] to Ptr[i+1] of Idx and Val, in rising column order.
+type Matrix struct {
+	Rows, Cols int
+	Ptr        []int
+	Idx        []int32
+	Val        []float64
+}
+
+// Sealed is the underlying type of csr.Matrix: a Matrix that other modules cannot reach into.
+type Sealed struct{ m Matrix }
+
+// Open returns the Matrix inside a csr.Matrix. It must not be changed.
+func Open[T ~struct{ m Matrix }](sealed *T) *Matrix {
+	if sealed == nil {
+		return &Matrix{Ptr: []int{0}}
+	}
+	inside := struct{ m Matrix }(*sealed).m
+	if inside.Ptr == nil {
+		inside.Ptr = []int{0}
+	}
+	return &inside
+}
+
+// Seal wraps a valid Matrix as a csr.Matrix.
+func Seal[T ~struct{ m Matrix }](m *Matrix) *T { return &T{*m} }
+
+// Row returns the columns and values of row i.
+func (m *Matrix) Row(i int) ([]int32, []float64) {
+	lo, hi := m.Ptr[i], m.Ptr[i+1]
+	return m.Idx[lo:hi:hi], m.Val[lo:hi:hi]
+}
+
+// At returns entry (i, j).
+func (m *Matrix) At(i, j int) float64 {
+	idx, val := m.Row(i)
+	if p, found := slices.BinarySearch(idx, int32(j)); found {
+		return val[p]
+	}
+	return 0
+}
+
+// Grain returns how many rows make a piece of parallel work.
+func (m *Matrix) Grain() int {
+	const work = 1 << 15
+	return max(1, int(work*float64(m.Rows)/float64(1+m.Rows+len(m.Idx))))
+}
+
+// EachRange calls body on ranges of rows, in parallel.
+func (m *Matrix) EachRange(p *par.Pool, body func(lo, hi int)) { p.Ranges(m.Rows, m.Grain(), body) }
+
+// CheckDims returns an error unless a matrix may have this shape.
+func CheckDims(rows, cols int) error {
+	if min(rows, cols) < 0 || max(rows, cols) > MaxDim {
+		return &eigenwalk.ArgumentError{Name: "the matrix", Problem: fmt.Sprintf("is %d×%d, but each side must be from 0 to %d", rows, cols, MaxDim)}
+	}
+	return nil
+}
+
+// CheckSquare returns an error unless a matrix of this shape is square and not empty.
+func CheckSquare(rows, cols int) error {
+	if rows != cols || rows <= 0 {
+		return &eigenwalk.ArgumentError{Name: "the matrix", Problem: fmt.Sprintf("is %d×%d, but must be square and not empty", rows, cols)}
+	}
+	return nil
+}
+
+// CheckFinite names the first entry that is NaN or infinite.
+func (m *Matrix) CheckFinite(p *par.Pool) error {
+	return m.checkAtLeast(p, -math.MaxFloat64, "entries must be finite")
+}
+
+// CheckWeights returns an error unless m is the weight matrix of a graph.
+func (m *Matrix) CheckWeights(p *par.Pool) error {
+	if err := CheckSquare(m.Rows, m.Cols); err != nil {
+		return err
+	}
+	return m.checkAtLeast(p, 0, "a weight cannot be negative")
+}
+
+func (m *Matrix) checkAtLeast(p *par.Pool, least float64, problem string) error {
+	return par.First(par.Map(p, len(m.Val), 1<<17, func(lo, hi int) error {
+		for at, v := range m.Val[lo:hi] {
+			if !(v >= least && v <= math.MaxFloat64) {
+				row, _ := slices.BinarySearch(m.Ptr, lo+at+1)
+				return &eigenwalk.EntryError{Row: row - 1, Col: int(m.Idx[lo+at]), Value: v, Problem: problem}
+			}
+		}
+		return nil
+	}))
+}
+
+// RowSums returns the sum of each row.
+func (m *Matrix) RowSums(p *par.Pool) []float64 {
+	sums := mem.Make[float64](m.Rows)
+	m.EachRange(p, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			sums[i] = kernel.Sum(m.Val[m.Ptr[i]:m.Ptr[i+1]])
+		}
+	})
+	return sums
+}
+
+// WithValues returns a matrix that shares m's pattern and has zero values of its own.
+func (m *Matrix) WithValues() *Matrix {
+	return &Matrix{m.Rows, m.Cols, m.Ptr, m.Idx, mem.Make[float64](len(m.Idx))}
+}
+
+// Build makes a matrix in two parallel passes: count gives each row's length, and fill its
+// entries.
+func Build(p *par.Pool, rows, cols, grain int, count func(i int) int, fill func(i int, idx []int32, val []float64)) *Matrix {
+	m := &Matrix{Rows: rows, Cols: cols, Ptr: mem.Make[int](rows + 1)}
+	p.Ranges(rows, grain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			m.Ptr[i+1] = count(i)
+		}
+	})
+	for i := range rows {
+		m.Ptr[i+1] += m.Ptr[i]
+	}
+	m.allocate(m.Ptr[rows])
+	p.Ranges(rows, grain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			idx, val := m.Row(i)
+			fill(i, idx, val)
+		}
+	})
+	return m
+}
+
+func (m *Matrix) allocate(entries int) {
+	m.Idx, m.Val = mem.Make[int32](entries), mem.Make[float64](entries)
+}
+
+// Release gives back the memory of a matrix that shares none of it.
+func (m *Matrix) Release() {
+	mem.Release(m.Ptr)
+	mem.Release(m.Idx)
+	mem.Release(m.Val)
+}

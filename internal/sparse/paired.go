@@ -1,0 +1,108 @@
+package sparse
+
+import (
+	"math"
+
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// Paired is a square matrix A on the symmetric pattern of A + Aᵀ + I. Beside A(i, j) in Val it
+// has A(j, i) in Back, so that anything symmetric made from A takes one pass over the rows.
+type Paired struct {
+	Matrix
+	Back []float64
+}
+
+// Pair returns the paired form of a square matrix.
+func (m *Matrix) Pair(p *par.Pool) *Paired {
+	t := m.Transpose(p)
+	defer t.Release()
+	pair := &Paired{Matrix: Matrix{Rows: m.Rows, Cols: m.Cols, Ptr: mem.Make[int](m.Rows + 1)}}
+	m.EachRange(p, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			pair.Ptr[i+1] = unionSize(int32(i), m.Idx[m.Ptr[i]:m.Ptr[i+1]], t.Idx[t.Ptr[i]:t.Ptr[i+1]])
+		}
+	})
+	for i := range m.Rows {
+		pair.Ptr[i+1] += pair.Ptr[i]
+	}
+	pair.allocate(pair.Ptr[m.Rows])
+	pair.Back = mem.Make[float64](len(pair.Idx))
+	m.EachRange(p, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			pair.mergeRow(i, m, t)
+		}
+	})
+	return pair
+}
+
+// head returns list[at], or a number above every index past the end.
+func head(list []int32, at int) int32 {
+	if at < len(list) {
+		return list[at]
+	}
+	return math.MaxInt32
+}
+
+// unionSize counts the distinct indices among i and two rising lists that both or neither hold i.
+func unionSize(i int32, a, b []int32) int {
+	size := len(a) + len(b) + 1
+	for x, y := 0, 0; x < len(a) && y < len(b); {
+		switch u, v := a[x], b[y]; {
+		case u < v:
+			x++
+		case v < u:
+			y++
+		default:
+			x, y, size = x+1, y+1, size-1
+			if u == i {
+				size--
+			}
+		}
+	}
+	return size
+}
+
+func (m *Paired) mergeRow(i int, a, b *Matrix) {
+	aIdx, aVal := a.Row(i)
+	bIdx, bVal := b.Row(i)
+	idx, val := m.Row(i)
+	back := m.Back[m.Ptr[i]:][:len(idx)]
+	x, y, diagonal := 0, 0, int32(i)
+	for at := range idx {
+		u, v := head(aIdx, x), head(bIdx, y)
+		j := min(u, v, diagonal)
+		idx[at] = j
+		if u == j {
+			val[at] = aVal[x]
+			x++
+		}
+		if v == j {
+			back[at] = bVal[y]
+			y++
+		}
+		if diagonal == j {
+			diagonal = math.MaxInt32
+		}
+	}
+}
+
+// Both returns row i: its columns, A(i, j) and A(j, i).
+func (m *Paired) Both(i int) (idx []int32, out, back []float64) {
+	idx, out = m.Row(i)
+	return idx, out, m.Back[m.Ptr[i]:][:len(idx)]
+}
+
+// Average returns (A + Aᵀ)/2, in the storage of m, which is then spent.
+func (m *Paired) Average(p *par.Pool) *Matrix {
+	p.Ranges(len(m.Val), 1<<16, func(lo, hi int) {
+		for at := lo; at < hi; at++ {
+			if v, w := m.Val[at], m.Back[at]; v != w {
+				m.Val[at] = v/2 + w/2
+			}
+		}
+	})
+	mem.Release(m.Back)
+	return &m.Matrix
+}

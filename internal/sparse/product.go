@@ -1,0 +1,95 @@
+package sparse
+
+import (
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// RowDot returns row i of m times x.
+func (m *Matrix) RowDot(i int, x []float64) (sum float64) {
+	idx, val := m.Row(i)
+	for q, j := range idx {
+		sum += val[q] * x[j]
+	}
+	return sum
+}
+
+// MulVec sets y = m·x.
+func (m *Matrix) MulVec(p *par.Pool, y, x []float64) {
+	m.EachRange(p, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			y[i] = m.RowDot(i, x)
+		}
+	})
+}
+
+// MulRows sets y to the y.Rows rows of m·x that start at row first.
+func (m *Matrix) MulRows(y, x dense.Matrix, first int) {
+	for c := 0; c < x.Cols && x.Rows > 0; c += kernel.Panel {
+		kernel.SparsePanel(m.Ptr[first:first+y.Rows+1], m.Idx, m.Val, x.Data[c:], x.Stride, y.Data[c:], y.Stride, min(kernel.Panel, x.Cols-c))
+	}
+}
+
+// MulBlock sets y = m·x.
+func (m *Matrix) MulBlock(p *par.Pool, y, x dense.Matrix) {
+	// Wide blocks take fewer rows at a time, so that all their panels find the rows in cache.
+	grain := max(1, m.Grain()/(1+x.Cols/kernel.Panel))
+	p.Ranges(m.Rows, grain, func(lo, hi int) { m.MulRows(y.Band(lo, hi), x, lo) })
+}
+
+// Mul returns the sparse product m·b, row by row (Gustavson 1978).
+func (m *Matrix) Mul(p *par.Pool, b *Matrix) *Matrix {
+	type workspace struct {
+		sum  []float64
+		seen []int32 // 1 + the last row that had each column
+	}
+	shelf := par.Shelf[workspace]{New: func() workspace { return workspace{make([]float64, b.Cols), make([]int32, b.Cols)} }}
+	bands := par.Map(p, m.Rows, max(1, m.Grain()/8), func(lo, hi int) *Matrix {
+		w := shelf.Take()
+		defer shelf.Return(w)
+		band := &Matrix{Rows: hi - lo, Ptr: make([]int, 1, hi-lo+1)}
+		for i := lo; i < hi; i++ {
+			start := len(band.Idx)
+			idx, val := m.Row(i)
+			for q, k := range idx {
+				bIdx, bVal := b.Row(int(k))
+				for r, j := range bIdx {
+					if w.seen[j] != int32(i+1) {
+						w.seen[j], w.sum[j] = int32(i+1), 0
+						band.Idx = append(band.Idx, j)
+					}
+					w.sum[j] += val[q] * bVal[r]
+				}
+			}
+			slices.Sort(band.Idx[start:])
+			for _, j := range band.Idx[start:] {
+				band.Val = append(band.Val, w.sum[j])
+			}
+			band.Ptr = append(band.Ptr, len(band.Idx))
+		}
+		return band
+	})
+	return Stack(p, b.Cols, bands)
+}
+
+// Stack returns the matrix whose rows are those of the bands, in order.
+func Stack(p *par.Pool, cols int, bands []*Matrix) *Matrix {
+	m := &Matrix{Cols: cols, Ptr: []int{0}}
+	starts := make([]int, len(bands))
+	for k, band := range bands {
+		starts[k] = m.Ptr[m.Rows]
+		for _, end := range band.Ptr[1:] {
+			m.Ptr = append(m.Ptr, starts[k]+end)
+		}
+		m.Rows += band.Rows
+	}
+	m.allocate(m.Ptr[m.Rows])
+	p.For(len(bands), func(k int) {
+		copy(m.Idx[starts[k]:], bands[k].Idx)
+		copy(m.Val[starts[k]:], bands[k].Val)
+	})
+	return m
+}

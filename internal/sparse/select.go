@@ -1,0 +1,89 @@
+package sparse
+
+import (
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// Places returns where each of n indices stands in list, or −1 for those not in it.
+func Places(list []int32, n int) []int32 {
+	place := mem.Make[int32](n)
+	if len(list) < n {
+		for i := range place {
+			place[i] = -1
+		}
+	}
+	for at, i := range list {
+		place[i] = int32(at)
+	}
+	return place
+}
+
+// Sub returns the square submatrix on the listed rows and columns, in the list's order.
+func (m *Matrix) Sub(p *par.Pool, list []int32) *Matrix {
+	return m.SubAt(p, list, Places(list, m.Cols))
+}
+
+// SubAt is Sub where column j becomes place[j]. Several lists may share one place array: a
+// column counts only if the list has it there.
+func (m *Matrix) SubAt(p *par.Pool, list, place []int32) *Matrix {
+	all := len(list) == m.Cols
+	kept := func(j int32) bool { return all || uint(place[j]) < uint(len(list)) && list[place[j]] == j }
+	sub := Build(p, len(list), len(list), m.Grain(), func(i int) (count int) {
+		idx, _ := m.Row(int(list[i]))
+		if all {
+			return len(idx)
+		}
+		for _, j := range idx {
+			if kept(j) {
+				count++
+			}
+		}
+		return count
+	}, func(i int, outIdx []int32, outVal []float64) {
+		idx, val := m.Row(int(list[i]))
+		at := 0
+		for q, j := range idx {
+			if kept(j) {
+				outIdx[at], outVal[at] = place[j], val[q]
+				at++
+			}
+		}
+	})
+	if !slices.IsSorted(list) {
+		sub.Tidy(p)
+	}
+	return sub
+}
+
+// Filter returns the matrix of the entries that keep accepts.
+func (m *Matrix) Filter(p *par.Pool, keep func(i int, j int32, v float64) bool) *Matrix {
+	return Build(p, m.Rows, m.Cols, m.Grain(), func(i int) (count int) {
+		idx, val := m.Row(i)
+		for q, j := range idx {
+			if keep(i, j, val[q]) {
+				count++
+			}
+		}
+		return count
+	}, func(i int, outIdx []int32, outVal []float64) {
+		idx, val := m.Row(i)
+		at := 0
+		for q, j := range idx {
+			if keep(i, j, val[q]) {
+				outIdx[at], outVal[at] = j, val[q]
+				at++
+			}
+		}
+	})
+}
+
+// WithoutZeros returns m less its stored zeros: m itself if it has none.
+func (m *Matrix) WithoutZeros(p *par.Pool) *Matrix {
+	if !slices.Contains(par.Map(p, len(m.Val), 1<<17, func(lo, hi int) bool { return slices.Contains(m.Val[lo:hi], 0) }), true) {
+		return m
+	}
+	return m.Filter(p, func(_ int, _ int32, v float64) bool { return v != 0 })
+}

@@ -1,0 +1,25 @@
+package eigenwalk
+
+// Settings are the options that every long call takes. The zero value is the default.
+type Settings struct {
+	// Workers is the number of goroutines that compute at once; by default, GOMAXPROCS.
+	// It never changes a bit of the result.
+	Workers int
+
+	// Seed selects the random starts. One seed and one instruction set give one result.
+	Seed uint64
+
+	// MemoryLimit is the most bytes that one method may ask for; by default, what the machine
+	// has free. Past it a call takes a leaner method or returns a [*MemoryError].
+	MemoryLimit int64
+
+	// Progress, if set, is told how the call advances. One call's reports never overlap, but
+	// they may come from any goroutine, and the work waits for them.
+	Progress func(Progress)
+}
+
+// Progress says how far one stage of a call has come. A stage may run more than once.
+type Progress struct {
+	Stage    string  // a short phrase for people, such as "ordering"
+	Fraction float64 // an estimate, from 0 to 1
+}
