@@ -14,16 +14,17 @@ const Panel = 8
 type set struct {
 	name              string
 	gemm              func(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []float64, ldc, keep int)
-	sparsePanel       func(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width int)
+	sparsePanel       func(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width, minus int)
 	forward, backward func(strips []Strip, rows []int32, val, x []float64)
 	dot               func(x, y []float64) float64
 	sum               func(x []float64) float64
 	axpy, scale       func(y []float64, alpha float64, x []float64)
 	dotAxpy4          func(a []float64, lda int, x, y, weights, dots []float64)
+	scatter           func(dst []float64, stride int, src []float64, index []int32, upper int)
 }
 
 var (
-	plain  = set{"go", gemmGo, sparsePanelGo, forwardGo, backwardGo, dotGo, sumGo, axpyGo, scaleGo, dotAxpy4Go}
+	plain  = set{"go", gemmGo, sparsePanelGo, forwardGo, backwardGo, dotGo, sumGo, axpyGo, scaleGo, dotAxpy4Go, scatterGo}
 	active = append(accelerated(), plain)[0]
 )
 
@@ -55,12 +56,19 @@ func gemm(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []fl
 }
 
 // SparsePanel sets Y = A·X for the len(ptr)−1 compressed rows of A, where X and Y have width
-// columns, from 1 to Panel.
-func SparsePanel(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width int) {
+// columns, from 1 to Panel. With minus it sets Y = A·X − Y, the step of a three-term recurrence.
+func SparsePanel(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width int, minus bool) {
 	if rows := len(ptr) - 1; rows > 0 {
 		_, _, _ = idx[:ptr[rows]], val[:ptr[rows]], y[(rows-1)*ldy+width-1]
-		active.sparsePanel(ptr, idx, val, x, ldx, y, ldy, width)
+		active.sparsePanel(ptr, idx, val, x, ldx, y, ldy, width, flag(minus))
 	}
+}
+
+func flag(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 // Strip describes up to MaxStripWidth adjacent columns of a factorisation L·D·Lᵀ that share
@@ -78,6 +86,14 @@ func Forward(strips []Strip, rows []int32, val, x []float64) { active.forward(st
 
 // Backward applies the strips' part of L⁻ᵀ to x. val ends where the last strip does.
 func Backward(strips []Strip, rows []int32, val, x []float64) { active.backward(strips, rows, val, x) }
+
+// Scatter adds the square matrix src to the rows and columns of dst that the rising list index
+// names. With upper, it may skip entries below the diagonal. stride is a multiple of Panel.
+func Scatter(dst []float64, stride int, src []float64, index []int32, upper bool) {
+	if n := len(index); n > 0 {
+		active.scatter(dst[:(int(index[n-1])+1)*stride], stride, src[:n*n], index, flag(upper))
+	}
+}
 
 // Dot returns xᵀy over the length of x.
 func Dot(x, y []float64) float64 { return active.dot(x, y[:len(x)]) }

@@ -74,7 +74,7 @@ func TestSparsePanelMatchesTwin(t *testing.T) {
 		}
 		ldx, ldy := width+rng.IntN(3), width+rng.IntN(3)
 		y := random(rng, rows*ldy+Panel)
-		s.sparsePanel(ptr, idx, random(rng, len(idx)), random(rng, cols*ldx), ldx, y, ldy, width)
+		s.sparsePanel(ptr, idx, random(rng, len(idx)), random(rng, cols*ldx), ldx, y, ldy, width, rng.IntN(2))
 		return y
 	})
 }

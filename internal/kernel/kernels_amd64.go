@@ -8,7 +8,7 @@ package kernel
 func gemmAVX512(m int, n int, k int, a []float64, aRow int, aCol int, b []float64, ldb int, c []float64, ldc int, keep int)
 
 //go:noescape
-func sparsePanelAVX512(ptr []int, idx []int32, val []float64, x []float64, ldx int, y []float64, ldy int, width int)
+func sparsePanelAVX512(ptr []int, idx []int32, val []float64, x []float64, ldx int, y []float64, ldy int, width int, minus int)
 
 //go:noescape
 func forwardAVX512(strips [][4]int32, rows []int32, val []float64, x []float64)
@@ -35,7 +35,7 @@ func dotAxpy4AVX512(a []float64, lda int, x []float64, y []float64, weights []fl
 func gemmAVX2(m int, n int, k int, a []float64, aRow int, aCol int, b []float64, ldb int, c []float64, ldc int, keep int)
 
 //go:noescape
-func sparsePanelAVX2(ptr []int, idx []int32, val []float64, x []float64, ldx int, y []float64, ldy int, width int)
+func sparsePanelAVX2(ptr []int, idx []int32, val []float64, x []float64, ldx int, y []float64, ldy int, width int, minus int)
 
 //go:noescape
 func forwardAVX2(strips [][4]int32, rows []int32, val []float64, x []float64)

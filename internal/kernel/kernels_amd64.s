@@ -854,9 +854,9 @@ chosen2:
 	VZEROUPPER
 	RET
 
-// func sparsePanelAVX512(ptr []int, idx []int32, val []float64, x []float64, ldx int, y []float64, ldy int, width int)
+// func sparsePanelAVX512(ptr []int, idx []int32, val []float64, x []float64, ldx int, y []float64, ldy int, width int, minus int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·sparsePanelAVX512(SB), NOSPLIT, $0-144
+TEXT ·sparsePanelAVX512(SB), NOSPLIT, $0-152
 	MOVQ  width+136(FP), AX
 	MOVQ  $-1, CX
 	BZHIQ AX, CX, CX
@@ -893,6 +893,12 @@ entry43:
 	JLT              entry43
 
 empty44:
+	CMPQ      minus+144(FP), $0x00
+	JEQ       skip45
+	VMOVUPD.Z (R8), K1, Z1
+	VSUBPD    Z1, Z0, Z0
+
+skip45:
 	VMOVUPD Z0, K1, (R8)
 	ADDQ    R9, R8
 	SUBQ    $0x01, CX
@@ -912,12 +918,12 @@ TEXT ·forwardAVX512(SB), NOSPLIT, $0-96
 	MOVQ x_base+72(FP), BX
 	MOVQ strips_len+8(FP), SI
 	CMPQ SI, $0x01
-	JLT  end46
+	JLT  end47
 
-loop45:
+loop46:
 	MOVLQSX          4(AX), DI
 	CMPQ             DI, $0x03
-	JLE              fewer48
+	JLE              fewer49
 	MOVLQSX          (AX), DI
 	SHLQ             $0x06, DI
 	VMOVUPD          (BX)(DI*1), Z0
@@ -946,9 +952,9 @@ loop45:
 	MOVLQSX          8(AX), DI
 	MOVLQSX          12(AX), R8
 	CMPQ             R8, $0x01
-	JLT              end50
+	JLT              end51
 
-loop49:
+loop50:
 	MOVLQSX          (CX)(DI*4), R9
 	PREFETCHT0       2048(DX)
 	SHLQ             $0x06, R9
@@ -962,14 +968,14 @@ loop49:
 	ADDQ             $0x20, DX
 	SUBQ             $0x01, R8
 	CMPQ             R8, $0x01
-	JGE              loop49
+	JGE              loop50
 
-end50:
-	JMP chosen47
+end51:
+	JMP chosen48
 
-fewer48:
+fewer49:
 	CMPQ             DI, $0x02
-	JLE              fewer51
+	JLE              fewer52
 	MOVLQSX          (AX), DI
 	SHLQ             $0x06, DI
 	VMOVUPD          (BX)(DI*1), Z0
@@ -991,9 +997,9 @@ fewer48:
 	MOVLQSX          8(AX), DI
 	MOVLQSX          12(AX), R8
 	CMPQ             R8, $0x01
-	JLT              end53
+	JLT              end54
 
-loop52:
+loop53:
 	MOVLQSX          (CX)(DI*4), R9
 	PREFETCHT0       2048(DX)
 	SHLQ             $0x06, R9
@@ -1006,14 +1012,14 @@ loop52:
 	ADDQ             $0x18, DX
 	SUBQ             $0x01, R8
 	CMPQ             R8, $0x01
-	JGE              loop52
+	JGE              loop53
 
-end53:
-	JMP chosen47
+end54:
+	JMP chosen48
 
-fewer51:
+fewer52:
 	CMPQ             DI, $0x01
-	JLE              fewer54
+	JLE              fewer55
 	MOVLQSX          (AX), DI
 	SHLQ             $0x06, DI
 	VMOVUPD          (BX)(DI*1), Z0
@@ -1029,9 +1035,9 @@ fewer51:
 	MOVLQSX          8(AX), DI
 	MOVLQSX          12(AX), R8
 	CMPQ             R8, $0x01
-	JLT              end56
+	JLT              end57
 
-loop55:
+loop56:
 	MOVLQSX          (CX)(DI*4), R9
 	PREFETCHT0       2048(DX)
 	SHLQ             $0x06, R9
@@ -1043,12 +1049,12 @@ loop55:
 	ADDQ             $0x10, DX
 	SUBQ             $0x01, R8
 	CMPQ             R8, $0x01
-	JGE              loop55
+	JGE              loop56
 
-end56:
-	JMP chosen47
+end57:
+	JMP chosen48
 
-fewer54:
+fewer55:
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Z0
@@ -1059,9 +1065,9 @@ fewer54:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end58
+	JLT          end59
 
-loop57:
+loop58:
 	MOVLQSX          (CX)(DI*4), R9
 	PREFETCHT0       2048(DX)
 	SHLQ             $0x06, R9
@@ -1072,16 +1078,16 @@ loop57:
 	ADDQ             $0x08, DX
 	SUBQ             $0x01, R8
 	CMPQ             R8, $0x01
-	JGE              loop57
+	JGE              loop58
 
-end58:
-chosen47:
+end59:
+chosen48:
 	ADDQ $0x10, AX
 	SUBQ $0x01, SI
 	CMPQ SI, $0x01
-	JGE  loop45
+	JGE  loop46
 
-end46:
+end47:
 	VZEROUPPER
 	RET
 
@@ -1099,13 +1105,13 @@ TEXT ·backwardAVX512(SB), NOSPLIT, $0-96
 	SHLQ $0x04, DI
 	ADDQ DI, AX
 	CMPQ SI, $0x01
-	JLT  end60
+	JLT  end61
 
-loop59:
+loop60:
 	SUBQ    $0x10, AX
 	MOVLQSX 4(AX), DI
 	CMPQ    DI, $0x03
-	JLE     fewer62
+	JLE     fewer63
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Z0
@@ -1116,9 +1122,9 @@ loop59:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end64
+	JLT     end65
 
-loop63:
+loop64:
 	SUBQ             $0x20, DX
 	MOVLQSX          (CX)(R8*4), R10
 	PREFETCHT0       -2048(DX)
@@ -1131,9 +1137,9 @@ loop63:
 	ADDQ             $-1, R8
 	SUBQ             $0x01, R9
 	CMPQ             R9, $0x01
-	JGE              loop63
+	JGE              loop64
 
-end64:
+end65:
 	SUBQ             $0x50, DX
 	VFMADD231PD.BCST 48(DX), Z3, Z0
 	VFMADD231PD.BCST 56(DX), Z3, Z1
@@ -1145,11 +1151,11 @@ end64:
 	VFMADD231PD.BCST 8(DX), Z1, Z0
 	VMOVUPD          Z1, 64(BX)(DI*1)
 	VMOVUPD          Z0, (BX)(DI*1)
-	JMP              chosen61
+	JMP              chosen62
 
-fewer62:
+fewer63:
 	CMPQ    DI, $0x02
-	JLE     fewer65
+	JLE     fewer66
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Z0
@@ -1159,9 +1165,9 @@ fewer62:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end67
+	JLT     end68
 
-loop66:
+loop67:
 	SUBQ             $0x18, DX
 	MOVLQSX          (CX)(R8*4), R10
 	PREFETCHT0       -2048(DX)
@@ -1173,9 +1179,9 @@ loop66:
 	ADDQ             $-1, R8
 	SUBQ             $0x01, R9
 	CMPQ             R9, $0x01
-	JGE              loop66
+	JGE              loop67
 
-end67:
+end68:
 	SUBQ             $0x30, DX
 	VFMADD231PD.BCST 24(DX), Z2, Z0
 	VFMADD231PD.BCST 32(DX), Z2, Z1
@@ -1183,11 +1189,11 @@ end67:
 	VFMADD231PD.BCST 8(DX), Z1, Z0
 	VMOVUPD          Z1, 64(BX)(DI*1)
 	VMOVUPD          Z0, (BX)(DI*1)
-	JMP              chosen61
+	JMP              chosen62
 
-fewer65:
+fewer66:
 	CMPQ    DI, $0x01
-	JLE     fewer68
+	JLE     fewer69
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Z0
@@ -1196,9 +1202,9 @@ fewer65:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end70
+	JLT     end71
 
-loop69:
+loop70:
 	SUBQ             $0x10, DX
 	MOVLQSX          (CX)(R8*4), R10
 	PREFETCHT0       -2048(DX)
@@ -1209,16 +1215,16 @@ loop69:
 	ADDQ             $-1, R8
 	SUBQ             $0x01, R9
 	CMPQ             R9, $0x01
-	JGE              loop69
+	JGE              loop70
 
-end70:
+end71:
 	SUBQ             $0x18, DX
 	VFMADD231PD.BCST 8(DX), Z1, Z0
 	VMOVUPD          Z1, 64(BX)(DI*1)
 	VMOVUPD          Z0, (BX)(DI*1)
-	JMP              chosen61
+	JMP              chosen62
 
-fewer68:
+fewer69:
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Z0
@@ -1226,9 +1232,9 @@ fewer68:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end72
+	JLT     end73
 
-loop71:
+loop72:
 	SUBQ             $0x08, DX
 	MOVLQSX          (CX)(R8*4), R10
 	PREFETCHT0       -2048(DX)
@@ -1238,18 +1244,18 @@ loop71:
 	ADDQ             $-1, R8
 	SUBQ             $0x01, R9
 	CMPQ             R9, $0x01
-	JGE              loop71
+	JGE              loop72
 
-end72:
+end73:
 	SUBQ    $0x08, DX
 	VMOVUPD Z0, (BX)(DI*1)
 
-chosen61:
+chosen62:
 	SUBQ $0x01, SI
 	CMPQ SI, $0x01
-	JGE  loop59
+	JGE  loop60
 
-end60:
+end61:
 	VZEROUPPER
 	RET
 
@@ -1265,9 +1271,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	MOVQ   x_len+8(FP), DX
 	MOVQ   $0x00000000, BX
 	CMPQ   DX, $0x20
-	JLT    end74
+	JLT    end75
 
-loop73:
+loop74:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -1283,24 +1289,24 @@ loop73:
 	ADDQ        $0x20, BX
 	SUBQ        $0x20, DX
 	CMPQ        DX, $0x20
-	JGE         loop73
+	JGE         loop74
 
-end74:
+end75:
 	CMPQ DX, $0x08
-	JLT  end76
+	JLT  end77
 
-loop75:
+loop76:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VFMADD231PD Z4, Z5, Z0
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         loop75
+	JGE         loop76
 
-end76:
+end77:
 	CMPQ        DX, $0x00
-	JEQ         skip77
+	JEQ         skip78
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -1309,7 +1315,7 @@ end76:
 	VFMADD231PD Z4, Z5, Z0
 	ADDQ        $0x08, BX
 
-skip77:
+skip78:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -1334,9 +1340,9 @@ TEXT ·sumAVX512(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	MOVQ   $0x00000000, DX
 	CMPQ   CX, $0x20
-	JLT    end79
+	JLT    end80
 
-loop78:
+loop79:
 	VMOVUPD (AX)(DX*8), Z4
 	VADDPD  Z4, Z0, Z0
 	VMOVUPD 64(AX)(DX*8), Z4
@@ -1348,23 +1354,23 @@ loop78:
 	ADDQ    $0x20, DX
 	SUBQ    $0x20, CX
 	CMPQ    CX, $0x20
-	JGE     loop78
+	JGE     loop79
 
-end79:
+end80:
 	CMPQ CX, $0x08
-	JLT  end81
+	JLT  end82
 
-loop80:
+loop81:
 	VMOVUPD (AX)(DX*8), Z4
 	VADDPD  Z4, Z0, Z0
 	ADDQ    $0x08, DX
 	SUBQ    $0x08, CX
 	CMPQ    CX, $0x08
-	JGE     loop80
+	JGE     loop81
 
-end81:
+end82:
 	CMPQ      CX, $0x00
-	JEQ       skip82
+	JEQ       skip83
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -1372,7 +1378,7 @@ end81:
 	VADDPD    Z4, Z0, Z0
 	ADDQ      $0x08, DX
 
-skip82:
+skip83:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -1395,9 +1401,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x20
-	JLT          end84
+	JLT          end85
 
-loop83:
+loop84:
 	VMOVUPD     (CX)(BX*8), Z1
 	VMOVUPD     (AX)(BX*8), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -1417,13 +1423,13 @@ loop83:
 	ADDQ        $0x20, BX
 	SUBQ        $0x20, DX
 	CMPQ        DX, $0x20
-	JGE         loop83
+	JGE         loop84
 
-end84:
+end85:
 	CMPQ DX, $0x08
-	JLT  end86
+	JLT  end87
 
-loop85:
+loop86:
 	VMOVUPD     (CX)(BX*8), Z1
 	VMOVUPD     (AX)(BX*8), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -1431,11 +1437,11 @@ loop85:
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         loop85
+	JGE         loop86
 
-end86:
+end87:
 	CMPQ        DX, $0x00
-	JEQ         skip87
+	JEQ         skip88
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -1445,7 +1451,7 @@ end86:
 	VMOVUPD     Z1, K1, (CX)(BX*8)
 	ADDQ        $0x08, BX
 
-skip87:
+skip88:
 	VZEROUPPER
 	RET
 
@@ -1458,9 +1464,9 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x20
-	JLT          end89
+	JLT          end90
 
-loop88:
+loop89:
 	VMOVUPD (AX)(BX*8), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (CX)(BX*8)
@@ -1476,24 +1482,24 @@ loop88:
 	ADDQ    $0x20, BX
 	SUBQ    $0x20, DX
 	CMPQ    DX, $0x20
-	JGE     loop88
+	JGE     loop89
 
-end89:
+end90:
 	CMPQ DX, $0x08
-	JLT  end91
+	JLT  end92
 
-loop90:
+loop91:
 	VMOVUPD (AX)(BX*8), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (CX)(BX*8)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, DX
 	CMPQ    DX, $0x08
-	JGE     loop90
+	JGE     loop91
 
-end91:
+end92:
 	CMPQ      DX, $0x00
-	JEQ       skip92
+	JEQ       skip93
 	MOVQ      $-1, SI
 	BZHIQ     DX, SI, SI
 	KMOVW     SI, K1
@@ -1502,7 +1508,7 @@ end91:
 	VMOVUPD   Z1, K1, (CX)(BX*8)
 	ADDQ      $0x08, BX
 
-skip92:
+skip93:
 	VZEROUPPER
 	RET
 
@@ -1532,9 +1538,9 @@ TEXT ·dotAxpy4AVX512(SB), NOSPLIT, $0-128
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x08
-	JLT          end94
+	JLT          end95
 
-loop93:
+loop94:
 	VMOVUPD     (AX)(BX*8), Z8
 	VMOVUPD     (CX)(BX*8), Z9
 	VMOVUPD     (SI)(BX*8), Z10
@@ -1553,11 +1559,11 @@ loop93:
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         loop93
+	JGE         loop94
 
-end94:
+end95:
 	CMPQ        DX, $0x00
-	JEQ         skip95
+	JEQ         skip96
 	MOVQ        $-1, R10
 	BZHIQ       DX, R10, R10
 	KMOVW       R10, K1
@@ -1578,7 +1584,7 @@ end94:
 	VMOVUPD     Z9, K1, (CX)(BX*8)
 	ADDQ        $0x08, BX
 
-skip95:
+skip96:
 	MOVQ          dots_base+104(FP), AX
 	VEXTRACTF64X4 $0x01, Z0, Y4
 	VADDPD        Y4, Y0, Y0
@@ -1629,11 +1635,11 @@ TEXT ·gemmAVX2(SB), NOSPLIT, $8-136
 	LEAQ (AX)(AX*2), CX
 	MOVQ $0x00000000, (SP)
 
-strip96:
+strip97:
 	MOVQ    n+8(FP), DI
 	SUBQ    (SP), DI
 	CMPQ    DI, $0x04
-	JLE     fewer98
+	JLE     fewer99
 	MOVQ    $0x00000004, R8
 	SUBQ    $0x04, DI
 	CMPQ    DI, R8
@@ -1647,9 +1653,9 @@ strip96:
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    m+0(FP), R9
 	CMPQ    R9, $0x06
-	JLT     end100
+	JLT     end101
 
-loop99:
+loop100:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1669,7 +1675,7 @@ loop99:
 	LEAQ   (R12)(R13*8), R12
 	MOVQ   k+16(FP), R13
 
-step101:
+step102:
 	VMOVUPD      (R12), Y13
 	VMASKMOVPD   32(R12), Y0, Y14
 	VBROADCASTSD (R10), Y15
@@ -1694,9 +1700,9 @@ step101:
 	ADDQ         DX, R11
 	ADDQ         BX, R12
 	DECQ         R13
-	JNE          step101
+	JNE          step102
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip102
+	JEQ          skip103
 	MOVQ         R8, R10
 	VMOVUPD      (R10), Y13
 	VADDPD       Y13, Y1, Y1
@@ -1729,7 +1735,7 @@ step101:
 	VADDPD       Y13, Y12, Y12
 	ADDQ         SI, R10
 
-skip102:
+skip103:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       SI, R8
@@ -1752,13 +1758,13 @@ skip102:
 	ADDQ       R10, DI
 	SUBQ       $0x06, R9
 	CMPQ       R9, $0x06
-	JGE        loop99
+	JGE        loop100
 
-end100:
+end101:
 	CMPQ R9, $0x02
-	JLT  end104
+	JLT  end105
 
-loop103:
+loop104:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1769,7 +1775,7 @@ loop103:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step105:
+step106:
 	VMOVUPD      (R11), Y5
 	VMASKMOVPD   32(R11), Y0, Y6
 	VBROADCASTSD (R10), Y7
@@ -1781,9 +1787,9 @@ step105:
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step105
+	JNE          step106
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip106
+	JEQ          skip107
 	MOVQ         R8, R10
 	VMOVUPD      (R10), Y5
 	VADDPD       Y5, Y1, Y1
@@ -1796,7 +1802,7 @@ step105:
 	VADDPD       Y5, Y4, Y4
 	ADDQ         SI, R10
 
-skip106:
+skip107:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       SI, R8
@@ -1807,13 +1813,13 @@ skip106:
 	ADDQ       R10, DI
 	SUBQ       $0x02, R9
 	CMPQ       R9, $0x02
-	JGE        loop103
+	JGE        loop104
 
-end104:
+end105:
 	CMPQ R9, $0x01
-	JLT  end108
+	JLT  end109
 
-loop107:
+loop108:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   DI, R10
@@ -1822,7 +1828,7 @@ loop107:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step109:
+step110:
 	VMOVUPD      (R11), Y3
 	VMASKMOVPD   32(R11), Y0, Y4
 	VBROADCASTSD (R10), Y5
@@ -1831,9 +1837,9 @@ step109:
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step109
+	JNE          step110
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip110
+	JEQ          skip111
 	MOVQ         R8, R10
 	VMOVUPD      (R10), Y3
 	VADDPD       Y3, Y1, Y1
@@ -1841,7 +1847,7 @@ step109:
 	VADDPD       Y3, Y2, Y2
 	ADDQ         SI, R10
 
-skip110:
+skip111:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       SI, R8
@@ -1849,12 +1855,12 @@ skip110:
 	ADDQ       R10, DI
 	SUBQ       $0x01, R9
 	CMPQ       R9, $0x01
-	JGE        loop107
+	JGE        loop108
 
-end108:
-	JMP chosen97
+end109:
+	JMP chosen98
 
-fewer98:
+fewer99:
 	MOVQ    $0x00000004, R8
 	SUBQ    $0x00, DI
 	CMPQ    DI, R8
@@ -1868,9 +1874,9 @@ fewer98:
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    m+0(FP), R9
 	CMPQ    R9, $0x06
-	JLT     end112
+	JLT     end113
 
-loop111:
+loop112:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1884,7 +1890,7 @@ loop111:
 	LEAQ   (R12)(R13*8), R12
 	MOVQ   k+16(FP), R13
 
-step113:
+step114:
 	VMASKMOVPD   (R12), Y0, Y7
 	VBROADCASTSD (R10), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -1902,9 +1908,9 @@ step113:
 	ADDQ         DX, R11
 	ADDQ         BX, R12
 	DECQ         R13
-	JNE          step113
+	JNE          step114
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip114
+	JEQ          skip115
 	MOVQ         R8, R10
 	VMASKMOVPD   (R10), Y0, Y7
 	VADDPD       Y7, Y1, Y1
@@ -1925,7 +1931,7 @@ step113:
 	VADDPD       Y7, Y6, Y6
 	ADDQ         SI, R10
 
-skip114:
+skip115:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       SI, R8
 	VMASKMOVPD Y2, Y0, (R8)
@@ -1942,13 +1948,13 @@ skip114:
 	ADDQ       R10, DI
 	SUBQ       $0x06, R9
 	CMPQ       R9, $0x06
-	JGE        loop111
+	JGE        loop112
 
-end112:
+end113:
 	CMPQ R9, $0x02
-	JLT  end116
+	JLT  end117
 
-loop115:
+loop116:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   DI, R10
@@ -1957,7 +1963,7 @@ loop115:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step117:
+step118:
 	VMASKMOVPD   (R11), Y0, Y3
 	VBROADCASTSD (R10), Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -1966,9 +1972,9 @@ step117:
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step117
+	JNE          step118
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip118
+	JEQ          skip119
 	MOVQ         R8, R10
 	VMASKMOVPD   (R10), Y0, Y3
 	VADDPD       Y3, Y1, Y1
@@ -1977,7 +1983,7 @@ step117:
 	VADDPD       Y3, Y2, Y2
 	ADDQ         SI, R10
 
-skip118:
+skip119:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       SI, R8
 	VMASKMOVPD Y2, Y0, (R8)
@@ -1986,13 +1992,13 @@ skip118:
 	ADDQ       R10, DI
 	SUBQ       $0x02, R9
 	CMPQ       R9, $0x02
-	JGE        loop115
+	JGE        loop116
 
-end116:
+end117:
 	CMPQ R9, $0x01
-	JLT  end120
+	JLT  end121
 
-loop119:
+loop120:
 	VXORPD Y1, Y1, Y1
 	MOVQ   DI, R10
 	MOVQ   b_base+64(FP), R11
@@ -2000,42 +2006,42 @@ loop119:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step121:
+step122:
 	VMASKMOVPD   (R11), Y0, Y2
 	VBROADCASTSD (R10), Y3
 	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step121
+	JNE          step122
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip122
+	JEQ          skip123
 	MOVQ         R8, R10
 	VMASKMOVPD   (R10), Y0, Y2
 	VADDPD       Y2, Y1, Y1
 	ADDQ         SI, R10
 
-skip122:
+skip123:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       SI, R8
 	IMUL3Q     $0x00000001, AX, R10
 	ADDQ       R10, DI
 	SUBQ       $0x01, R9
 	CMPQ       R9, $0x01
-	JGE        loop119
+	JGE        loop120
 
-end120:
-chosen97:
+end121:
+chosen98:
 	ADDQ $0x08, (SP)
 	MOVQ n+8(FP), DI
 	CMPQ (SP), DI
-	JLT  strip96
+	JLT  strip97
 	VZEROUPPER
 	RET
 
-// func sparsePanelAVX2(ptr []int, idx []int32, val []float64, x []float64, ldx int, y []float64, ldy int, width int)
+// func sparsePanelAVX2(ptr []int, idx []int32, val []float64, x []float64, ldx int, y []float64, ldy int, width int, minus int)
 // Requires: AVX, FMA3
-TEXT ·sparsePanelAVX2(SB), NOSPLIT, $0-144
+TEXT ·sparsePanelAVX2(SB), NOSPLIT, $0-152
 	MOVQ    width+136(FP), AX
 	LEAQ    laneMasks<>+0(SB), CX
 	MOVQ    AX, DX
@@ -2057,17 +2063,17 @@ TEXT ·sparsePanelAVX2(SB), NOSPLIT, $0-144
 	MOVQ    (AX), R10
 	DECQ    CX
 	CMPQ    CX, $0x01
-	JLT     end124
+	JLT     end125
 
-loop123:
+loop124:
 	ADDQ   $0x08, AX
 	MOVQ   (AX), R11
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	CMPQ   R10, R11
-	JGE    empty126
+	JGE    empty127
 
-entry125:
+entry126:
 	MOVLQSX      (DX)(R10*4), R12
 	IMULQ        DI, R12
 	VMASKMOVPD   (SI)(R12*1), Y0, Y4
@@ -2077,17 +2083,25 @@ entry125:
 	VFMADD231PD  Y6, Y5, Y3
 	INCQ         R10
 	CMPQ         R10, R11
-	JLT          entry125
+	JLT          entry126
 
-empty126:
+empty127:
+	CMPQ       minus+144(FP), $0x00
+	JEQ        skip128
+	VMASKMOVPD (R8), Y0, Y4
+	VSUBPD     Y4, Y2, Y2
+	VMASKMOVPD 32(R8), Y1, Y4
+	VSUBPD     Y4, Y3, Y3
+
+skip128:
 	VMASKMOVPD Y2, Y0, (R8)
 	VMASKMOVPD Y3, Y1, 32(R8)
 	ADDQ       R9, R8
 	SUBQ       $0x01, CX
 	CMPQ       CX, $0x01
-	JGE        loop123
+	JGE        loop124
 
-end124:
+end125:
 	VZEROUPPER
 	RET
 
@@ -2100,12 +2114,12 @@ TEXT ·forwardAVX2(SB), NOSPLIT, $0-96
 	MOVQ x_base+72(FP), BX
 	MOVQ strips_len+8(FP), SI
 	CMPQ SI, $0x01
-	JLT  end128
+	JLT  end130
 
-loop127:
+loop129:
 	MOVLQSX      4(AX), DI
 	CMPQ         DI, $0x03
-	JLE          fewer130
+	JLE          fewer132
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2158,9 +2172,9 @@ loop127:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end132
+	JLT          end134
 
-loop131:
+loop133:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2184,14 +2198,14 @@ loop131:
 	ADDQ         $0x20, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop131
+	JGE          loop133
 
-end132:
-	JMP chosen129
+end134:
+	JMP chosen131
 
-fewer130:
+fewer132:
 	CMPQ         DI, $0x02
-	JLE          fewer133
+	JLE          fewer135
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2228,9 +2242,9 @@ fewer130:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end135
+	JLT          end137
 
-loop134:
+loop136:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2251,14 +2265,14 @@ loop134:
 	ADDQ         $0x18, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop134
+	JGE          loop136
 
-end135:
-	JMP chosen129
+end137:
+	JMP chosen131
 
-fewer133:
+fewer135:
 	CMPQ         DI, $0x01
-	JLE          fewer136
+	JLE          fewer138
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2282,9 +2296,9 @@ fewer133:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end138
+	JLT          end140
 
-loop137:
+loop139:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2302,12 +2316,12 @@ loop137:
 	ADDQ         $0x10, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop137
+	JGE          loop139
 
-end138:
-	JMP chosen129
+end140:
+	JMP chosen131
 
-fewer136:
+fewer138:
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2321,9 +2335,9 @@ fewer136:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end140
+	JLT          end142
 
-loop139:
+loop141:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2338,16 +2352,16 @@ loop139:
 	ADDQ         $0x08, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop139
+	JGE          loop141
 
-end140:
-chosen129:
+end142:
+chosen131:
 	ADDQ $0x10, AX
 	SUBQ $0x01, SI
 	CMPQ SI, $0x01
-	JGE  loop127
+	JGE  loop129
 
-end128:
+end130:
 	VZEROUPPER
 	RET
 
@@ -2365,13 +2379,13 @@ TEXT ·backwardAVX2(SB), NOSPLIT, $0-96
 	SHLQ $0x04, DI
 	ADDQ DI, AX
 	CMPQ SI, $0x01
-	JLT  end142
+	JLT  end144
 
-loop141:
+loop143:
 	SUBQ    $0x10, AX
 	MOVLQSX 4(AX), DI
 	CMPQ    DI, $0x03
-	JLE     fewer144
+	JLE     fewer146
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2386,9 +2400,9 @@ loop141:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end146
+	JLT     end148
 
-loop145:
+loop147:
 	SUBQ         $0x20, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2410,9 +2424,9 @@ loop145:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop145
+	JGE          loop147
 
-end146:
+end148:
 	SUBQ         $0x50, DX
 	VBROADCASTSD 48(DX), Y8
 	VFMADD231PD  Y8, Y6, Y0
@@ -2440,11 +2454,11 @@ end146:
 	VMOVUPD      Y3, 96(BX)(DI*1)
 	VMOVUPD      Y0, (BX)(DI*1)
 	VMOVUPD      Y1, 32(BX)(DI*1)
-	JMP          chosen143
+	JMP          chosen145
 
-fewer144:
+fewer146:
 	CMPQ    DI, $0x02
-	JLE     fewer147
+	JLE     fewer149
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2457,9 +2471,9 @@ fewer144:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end149
+	JLT     end151
 
-loop148:
+loop150:
 	SUBQ         $0x18, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2478,9 +2492,9 @@ loop148:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop148
+	JGE          loop150
 
-end149:
+end151:
 	SUBQ         $0x30, DX
 	VBROADCASTSD 24(DX), Y6
 	VFMADD231PD  Y6, Y4, Y0
@@ -2497,11 +2511,11 @@ end149:
 	VMOVUPD      Y3, 96(BX)(DI*1)
 	VMOVUPD      Y0, (BX)(DI*1)
 	VMOVUPD      Y1, 32(BX)(DI*1)
-	JMP          chosen143
+	JMP          chosen145
 
-fewer147:
+fewer149:
 	CMPQ    DI, $0x01
-	JLE     fewer150
+	JLE     fewer152
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2512,9 +2526,9 @@ fewer147:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end152
+	JLT     end154
 
-loop151:
+loop153:
 	SUBQ         $0x10, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2530,9 +2544,9 @@ loop151:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop151
+	JGE          loop153
 
-end152:
+end154:
 	SUBQ         $0x18, DX
 	VBROADCASTSD 8(DX), Y4
 	VFMADD231PD  Y4, Y2, Y0
@@ -2541,9 +2555,9 @@ end152:
 	VMOVUPD      Y3, 96(BX)(DI*1)
 	VMOVUPD      Y0, (BX)(DI*1)
 	VMOVUPD      Y1, 32(BX)(DI*1)
-	JMP          chosen143
+	JMP          chosen145
 
-fewer150:
+fewer152:
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2552,9 +2566,9 @@ fewer150:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end154
+	JLT     end156
 
-loop153:
+loop155:
 	SUBQ         $0x08, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2567,19 +2581,19 @@ loop153:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop153
+	JGE          loop155
 
-end154:
+end156:
 	SUBQ    $0x08, DX
 	VMOVUPD Y0, (BX)(DI*1)
 	VMOVUPD Y1, 32(BX)(DI*1)
 
-chosen143:
+chosen145:
 	SUBQ $0x01, SI
 	CMPQ SI, $0x01
-	JGE  loop141
+	JGE  loop143
 
-end142:
+end144:
 	VZEROUPPER
 	RET
 
@@ -2595,9 +2609,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	MOVQ   x_len+8(FP), DX
 	MOVQ   $0x00000000, BX
 	CMPQ   DX, $0x10
-	JLT    end156
+	JLT    end158
 
-loop155:
+loop157:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -2613,24 +2627,24 @@ loop155:
 	ADDQ        $0x10, BX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop155
+	JGE         loop157
 
-end156:
+end158:
 	CMPQ DX, $0x04
-	JLT  end158
+	JLT  end160
 
-loop157:
+loop159:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VFMADD231PD Y4, Y5, Y0
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop157
+	JGE         loop159
 
-end158:
+end160:
 	CMPQ        DX, $0x00
-	JEQ         skip159
+	JEQ         skip161
 	LEAQ        laneMasks<>+0(SB), SI
 	NEGQ        DX
 	VMOVUPD     64(SI)(DX*8), Y4
@@ -2639,7 +2653,7 @@ end158:
 	VFMADD231PD Y5, Y4, Y0
 	ADDQ        $0x04, BX
 
-skip159:
+skip161:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -2662,9 +2676,9 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	MOVQ   $0x00000000, DX
 	CMPQ   CX, $0x10
-	JLT    end161
+	JLT    end163
 
-loop160:
+loop162:
 	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	VMOVUPD 32(AX)(DX*8), Y4
@@ -2676,23 +2690,23 @@ loop160:
 	ADDQ    $0x10, DX
 	SUBQ    $0x10, CX
 	CMPQ    CX, $0x10
-	JGE     loop160
+	JGE     loop162
 
-end161:
+end163:
 	CMPQ CX, $0x04
-	JLT  end163
+	JLT  end165
 
-loop162:
+loop164:
 	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	ADDQ    $0x04, DX
 	SUBQ    $0x04, CX
 	CMPQ    CX, $0x04
-	JGE     loop162
+	JGE     loop164
 
-end163:
+end165:
 	CMPQ       CX, $0x00
-	JEQ        skip164
+	JEQ        skip166
 	LEAQ       laneMasks<>+0(SB), BX
 	NEGQ       CX
 	VMOVUPD    64(BX)(CX*8), Y4
@@ -2700,7 +2714,7 @@ end163:
 	VADDPD     Y4, Y0, Y0
 	ADDQ       $0x04, DX
 
-skip164:
+skip166:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -2721,9 +2735,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x10
-	JLT          end166
+	JLT          end168
 
-loop165:
+loop167:
 	VMOVUPD     (CX)(BX*8), Y1
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -2743,13 +2757,13 @@ loop165:
 	ADDQ        $0x10, BX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop165
+	JGE         loop167
 
-end166:
+end168:
 	CMPQ DX, $0x04
-	JLT  end168
+	JLT  end170
 
-loop167:
+loop169:
 	VMOVUPD     (CX)(BX*8), Y1
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -2757,11 +2771,11 @@ loop167:
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop167
+	JGE         loop169
 
-end168:
+end170:
 	CMPQ        DX, $0x00
-	JEQ         skip169
+	JEQ         skip171
 	LEAQ        laneMasks<>+0(SB), SI
 	NEGQ        DX
 	VMOVUPD     64(SI)(DX*8), Y1
@@ -2771,7 +2785,7 @@ end168:
 	VMASKMOVPD  Y2, Y1, (CX)(BX*8)
 	ADDQ        $0x04, BX
 
-skip169:
+skip171:
 	VZEROUPPER
 	RET
 
@@ -2784,9 +2798,9 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x10
-	JLT          end171
+	JLT          end173
 
-loop170:
+loop172:
 	VMOVUPD (AX)(BX*8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
@@ -2802,24 +2816,24 @@ loop170:
 	ADDQ    $0x10, BX
 	SUBQ    $0x10, DX
 	CMPQ    DX, $0x10
-	JGE     loop170
+	JGE     loop172
 
-end171:
+end173:
 	CMPQ DX, $0x04
-	JLT  end173
+	JLT  end175
 
-loop172:
+loop174:
 	VMOVUPD (AX)(BX*8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
 	ADDQ    $0x04, BX
 	SUBQ    $0x04, DX
 	CMPQ    DX, $0x04
-	JGE     loop172
+	JGE     loop174
 
-end173:
+end175:
 	CMPQ       DX, $0x00
-	JEQ        skip174
+	JEQ        skip176
 	LEAQ       laneMasks<>+0(SB), SI
 	NEGQ       DX
 	VMOVUPD    64(SI)(DX*8), Y1
@@ -2828,7 +2842,7 @@ end173:
 	VMASKMOVPD Y2, Y1, (CX)(BX*8)
 	ADDQ       $0x04, BX
 
-skip174:
+skip176:
 	VZEROUPPER
 	RET
 
@@ -2858,9 +2872,9 @@ TEXT ·dotAxpy4AVX2(SB), NOSPLIT, $0-128
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x04
-	JLT          end176
+	JLT          end178
 
-loop175:
+loop177:
 	VMOVUPD     (AX)(BX*8), Y8
 	VMOVUPD     (CX)(BX*8), Y9
 	VMOVUPD     (SI)(BX*8), Y10
@@ -2879,11 +2893,11 @@ loop175:
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop175
+	JGE         loop177
 
-end176:
+end178:
 	CMPQ        DX, $0x00
-	JEQ         skip177
+	JEQ         skip179
 	LEAQ        laneMasks<>+0(SB), R10
 	NEGQ        DX
 	VMOVUPD     64(R10)(DX*8), Y8
@@ -2904,7 +2918,7 @@ end176:
 	VMASKMOVPD  Y10, Y8, (CX)(BX*8)
 	ADDQ        $0x04, BX
 
-skip177:
+skip179:
 	MOVQ         dots_base+104(FP), AX
 	VEXTRACTF128 $0x01, Y0, X4
 	VADDPD       X4, X0, X0

@@ -33,10 +33,14 @@ func gemmGo(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []
 	}
 }
 
-func sparsePanelGo(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width int) {
+func sparsePanelGo(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width, minus int) {
 	for i := range len(ptr) - 1 {
 		out := y[i*ldy:][:width]
-		clear(out)
+		if minus != 0 {
+			scaleGo(out, -1, out)
+		} else {
+			clear(out)
+		}
 		for p := ptr[i]; p < ptr[i+1]; p++ {
 			axpyGo(out, val[p], x[int(idx[p])*ldx:][:width])
 		}
@@ -133,5 +137,15 @@ func dotAxpy4Go(a []float64, lda int, x, y, weights, dots []float64) {
 		line := a[r*lda:][:len(x)]
 		dots[r] += dotGo(line, x)
 		axpyGo(y, weights[r], line)
+	}
+}
+
+func scatterGo(dst []float64, stride int, src []float64, index []int32, upper int) {
+	for r, i := range index {
+		to, columns := dst[int(i)*stride:], index[r*upper:]
+		from := src[r*len(index)+r*upper:][:len(columns)]
+		for c, j := range columns {
+			to[j] += from[c]
+		}
 	}
 }

@@ -43,6 +43,17 @@ func Resize[T any](x []T, n int) []T {
 	return Make[T](n + n/4)[:n]
 }
 
+// Extend returns x followed by n values of undefined content.
+func Extend[T any](x []T, n int) []T {
+	if len(x)+n <= cap(x) {
+		return x[:len(x)+n]
+	}
+	longer := Make[T](2*len(x) + n)[:len(x)+n]
+	copy(longer, x)
+	Release(x[:cap(x)])
+	return longer
+}
+
 // Bytes returns the storage of x.
 func Bytes[T any](x []T) []byte {
 	var one T

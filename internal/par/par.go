@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/eigenwalk/eigenwalk/internal/mem"
 )
 
 // linger is how long an idle goroutine polls before it sleeps or exits. Waking one costs about
@@ -167,4 +169,15 @@ func poll(ready func() bool) bool {
 		}
 	}
 	return false
+}
+
+// Fill returns value(i) for each i in [0, n).
+func Fill[T any](p *Pool, n int, value func(i int) T) []T {
+	x := mem.Make[T](n)
+	p.Ranges(n, 1<<14, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			x[i] = value(i)
+		}
+	})
+	return x
 }

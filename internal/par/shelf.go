@@ -30,3 +30,6 @@ func (s *Shelf[T]) Return(item T) {
 	defer s.mu.Unlock()
 	s.free = append(s.free, item)
 }
+
+// Items returns the workspaces, once no task holds any.
+func (s *Shelf[T]) Items() []T { return s.free }

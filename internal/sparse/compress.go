@@ -195,3 +195,8 @@ func sortRow(idx []int32, val []float64, scratch []entry) []entry {
 	}
 	return scratch
 }
+
+// Slice views entries [lo, hi).
+func (t *Triplets) Slice(lo, hi int) Triplets {
+	return Triplets{t.Row[lo:hi], t.Col[lo:hi], t.Val[lo:hi]}
+}

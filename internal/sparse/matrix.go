@@ -155,3 +155,11 @@ func (m *Matrix) Release() {
 	mem.Release(m.Idx)
 	mem.Release(m.Val)
 }
+
+// CheckCount returns an error unless a count of vectors or parts is from 1 to the n vertices.
+func CheckCount(name string, count, n int) error {
+	if count < 1 || count > n {
+		return &eigenwalk.ArgumentError{Name: name, Problem: fmt.Sprintf("is %d, but must be from 1 to %d, the number of rows", count, n)}
+	}
+	return nil
+}

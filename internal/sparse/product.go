@@ -26,18 +26,34 @@ func (m *Matrix) MulVec(p *par.Pool, y, x []float64) {
 	})
 }
 
-// MulRows sets y to the y.Rows rows of m·x that start at row first.
-func (m *Matrix) MulRows(y, x dense.Matrix, first int) {
+// MulRows sets y to the y.Rows rows of m·x that start at row first; with minus, to those less y.
+func (m *Matrix) MulRows(y, x dense.Matrix, first int, minus bool) {
 	for c := 0; c < x.Cols && x.Rows > 0; c += kernel.Panel {
-		kernel.SparsePanel(m.Ptr[first:first+y.Rows+1], m.Idx, m.Val, x.Data[c:], x.Stride, y.Data[c:], y.Stride, min(kernel.Panel, x.Cols-c))
+		kernel.SparsePanel(m.Ptr[first:first+y.Rows+1], m.Idx, m.Val, x.Data[c:], x.Stride, y.Data[c:], y.Stride, min(kernel.Panel, x.Cols-c), minus)
 	}
 }
 
+// BlockGrain is Grain for a product with a block. Wide blocks take fewer rows at a time, so that
+// all their panels find the rows in cache.
+func (m *Matrix) BlockGrain(width int) int { return max(1, m.Grain()/(1+width/kernel.Panel)) }
+
 // MulBlock sets y = m·x.
 func (m *Matrix) MulBlock(p *par.Pool, y, x dense.Matrix) {
-	// Wide blocks take fewer rows at a time, so that all their panels find the rows in cache.
-	grain := max(1, m.Grain()/(1+x.Cols/kernel.Panel))
-	p.Ranges(m.Rows, grain, func(lo, hi int) { m.MulRows(y.Band(lo, hi), x, lo) })
+	p.Ranges(m.Rows, m.BlockGrain(x.Cols), func(lo, hi int) { m.MulRows(y.Band(lo, hi), x, lo, false) })
+}
+
+// Dense returns m with its zeros.
+func (m *Matrix) Dense(p *par.Pool) dense.Matrix {
+	a := dense.New(m.Rows, m.Cols)
+	m.EachRange(p, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			idx, val := m.Row(i)
+			for q, j := range idx {
+				a.Set(i, int(j), val[q])
+			}
+		}
+	})
+	return a
 }
 
 // Mul returns the sparse product m·b, row by row (Gustavson 1978).

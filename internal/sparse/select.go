@@ -87,3 +87,12 @@ func (m *Matrix) WithoutZeros(p *par.Pool) *Matrix {
 	}
 	return m.Filter(p, func(_ int, _ int32, v float64) bool { return v != 0 })
 }
+
+// Gather returns the listed elements of x.
+func Gather[T any](x []T, list []int32) []T {
+	picked := mem.Make[T](len(list))
+	for at, i := range list {
+		picked[at] = x[i]
+	}
+	return picked
+}

@@ -7,7 +7,7 @@ import (
 )
 
 func (s isa) sparsePanel() {
-	s.function("sparsePanel", "func(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width int)")
+	s.function("sparsePanel", "func(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width, minus int)")
 	parts := panel / s.lanes
 	width := integer("width")
 	masks := make([]reg.Register, parts)
@@ -35,6 +35,11 @@ func (s isa) sparsePanel() {
 		CMPQ(at, end)
 		JLT(top)
 		place(empty)
+		unlessEqual(argument("minus"), 0, func() {
+			for i, sum := range sums {
+				VSUBPD(s.load(Mem{Base: y, Disp: i * s.bytes()}, masks[i]), sum, sum)
+			}
+		})
 		for i, sum := range sums {
 			s.store(sum, Mem{Base: y, Disp: i * s.bytes()}, masks[i])
 		}

@@ -1,0 +1,147 @@
+// Package basis builds bases for functions on a graph: weights in, smooth functions out.
+//
+// [Directed] and [Undirected] return the eigenvectors of a Laplacian's smallest eigenvalues, to
+// the accuracy that package eigs states.
+package basis
+
+import (
+	"context"
+	"fmt"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/eigs"
+	"github.com/eigenwalk/eigenwalk/internal/graph"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/markov"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+	"github.com/eigenwalk/eigenwalk/laplacian"
+	"github.com/eigenwalk/eigenwalk/perron"
+)
+
+// Component says which vertices of a graph that is not strongly connected get a basis.
+type Component string
+
+const (
+	// All keeps every vertex. The basis then spends one vector on each closed class.
+	All Component = "all"
+	// Largest keeps the largest strong component, or for Undirected the largest connected one.
+	Largest Component = "largest"
+)
+
+// Options adjust a call. The zero value is the default.
+type Options struct {
+	eigenwalk.Settings
+
+	// Laplacian is laplacian.Normalized if empty.
+	Laplacian laplacian.Kind
+
+	// Eta is the probability that the directed walk follows an edge rather than teleports. By
+	// default it is 1 on a strongly connected graph, and 1 − min(0.01, 1/n) on any other.
+	Eta float64
+
+	// Component is All by default. But unless it or Eta is set, a graph whose closed classes would
+	// take more than half of the vectors is refused with a *eigenwalk.ReducibleError.
+	Component Component
+
+	// Perron and Eigs force the methods of the two stages.
+	Perron perron.Method
+	Eigs   eigs.Method
+}
+
+// Basis is k functions on the vertices of a graph, smoothest first.
+type Basis struct {
+	Values  []float64  // the eigenvalues, ascending
+	Vectors *mat.Dense // n×k; row i holds the features of vertex i
+	Psi     []float64  // the walk's stationary vector; nil if undirected
+
+	// Vertices says which vertex of the graph each row is. It is nil if all were kept.
+	Vertices []int
+
+	// Gap and CutsCluster are as in [eigs.Result].
+	Gap         float64
+	CutsCluster bool
+
+	Recipe
+}
+
+// Recipe says how a basis was made.
+type Recipe struct {
+	Laplacian laplacian.Kind
+	Eta       float64       // below 1 if the walk teleports; 0 if undirected
+	Perron    perron.Method // empty if undirected
+	Residual  float64       // the largest ‖Lx − λx‖
+	Cost      eigs.Cost
+}
+
+// Directed returns the k smoothest eigenvectors of the directed Laplacian of w, whose entry (i, j)
+// weighs the edge from i to j. If the eigensolver stops early, it returns what that has, and the error.
+func Directed(ctx context.Context, w *csr.Matrix, k int, o *Options) (*Basis, error) {
+	return spectral(ctx, w, k, job.Options(o), true)
+}
+
+// Undirected is [Directed] for a Laplacian of the undirected graph (W + Wᵀ)/2.
+func Undirected(ctx context.Context, w *csr.Matrix, k int, o *Options) (*Basis, error) {
+	return spectral(ctx, w, k, job.Options(o), false)
+}
+
+func spectral(ctx context.Context, w *csr.Matrix, k int, o Options, directed bool) (*Basis, error) {
+	w, vertices, err := chooseVertices(job.New(ctx, o.Settings), w, k, o, directed)
+	if err != nil {
+		return nil, err
+	}
+	build := laplacian.Undirected
+	if directed {
+		build = laplacian.Directed
+	}
+	l, err := build(ctx, w, &laplacian.Options{Settings: o.Settings, Kind: o.Laplacian, Eta: o.Eta, Perron: o.Perron})
+	if err != nil {
+		return nil, err
+	}
+	e, err := eigs.Smallest(ctx, l, k, &eigs.Options{Settings: o.Settings, Method: o.Eigs})
+	if e == nil {
+		return nil, err
+	}
+	return &Basis{
+		Values: e.Values, Vectors: e.Vectors, Psi: l.Psi, Vertices: vertices, Gap: e.Gap, CutsCluster: e.CutsCluster,
+		Recipe: Recipe{Laplacian: l.Kind, Eta: l.Eta, Perron: l.Perron, Residual: e.Residual, Cost: e.Cost},
+	}, err
+}
+
+// chooseVertices applies the rule for components, and checks k against what is left.
+func chooseVertices(j *job.Job, w *csr.Matrix, k int, o Options, directed bool) (*csr.Matrix, []int, error) {
+	if o.Component != "" && o.Component != All && o.Component != Largest {
+		return nil, nil, &eigenwalk.ArgumentError{Name: "the component", Problem: fmt.Sprintf("is %q, but must be %s or %s", o.Component, Largest, All)}
+	}
+	edges, err := markov.Edges(j, sparse.Open(w))
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := sparse.CheckCount("k", k, edges.Rows); err != nil || o.Component == All || o.Component == "" && o.Eta != 0 {
+		return w, nil, err
+	}
+	var classes *graph.Classes
+	if directed {
+		classes = graph.Classify(edges)
+	} else if classes = (&graph.Classes{Components: graph.Connected(edges)}); classes.Count > 1 {
+		classes.Closed = classes.Members()
+	}
+	if closed := len(classes.Closed); o.Component == "" && closed > 1 && 2*closed > k {
+		return nil, nil, markov.Reducible(classes, fmt.Sprintf(
+			"each closed class would take one of the %d vectors, so choose with --component largest|all (in Go, Options.Component)", k))
+	}
+	if o.Component != Largest || classes.Count == 1 {
+		return w, nil, nil
+	}
+	kept := classes.Largest()
+	if k > len(kept) {
+		return nil, nil, &eigenwalk.ArgumentError{Name: "k", Problem: fmt.Sprintf("is %d, but the largest component has only %d vertices", k, len(kept))}
+	}
+	vertices := make([]int, len(kept))
+	for i, v := range kept {
+		vertices[i] = int(v)
+	}
+	return sparse.Seal[csr.Matrix](edges.Sub(j.Pool, kept)), vertices, nil
+}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"time"
+
+	"github.com/eigenwalk/eigenwalk/basis"
+	"github.com/eigenwalk/eigenwalk/eigs"
+	"github.com/eigenwalk/eigenwalk/laplacian"
+	"github.com/eigenwalk/eigenwalk/matio"
+	"github.com/eigenwalk/eigenwalk/perron"
+)
+
+type basisCommand struct {
+	inputFlags
+	teleportFlag
+	methodFlag
+	K          int             `short:"k" required:"" placeholder:"K" help:"Number of vectors."`
+	Laplacian  laplacian.Kind  `enum:"normalized,combinatorial,random-walk,beltrami" default:"normalized" help:"One of ${enum}; the last two need --undirected."`
+	Undirected bool            `help:"Use the undirected graph (W + Wᵀ)/2."`
+	Component  basis.Component `placeholder:"largest|all" help:"Vertices to keep if the graph is not strongly connected."`
+	Perron     perron.Method   `placeholder:"METHOD" help:"Method for the stationary vector, as in eigenwalk perron."`
+	Output     string          `short:"o" placeholder:"FILE" help:"Save as .npz (whole), .npy, .csv or .mtx."`
+	Plot       string          `placeholder:"FILE.png" help:"Draw the vectors over the map, or else the spectrum and the embedding."`
+}
+
+func (basisCommand) Help() string {
+	return `By default the walk teleports only if the graph is not strongly connected, with eta = 1 − min(0.01, 1/n).
+
+Examples:
+
+  eigenwalk basis four-rooms -k 16 --plot basis.png
+  eigenwalk basis city.map -k 128 --graph states --component largest -o basis.npz
+  eigenwalk basis roads.mtx -k 32 --undirected --laplacian combinatorial -o basis.csv`
+}
+
+func (c *basisCommand) Run(s *session) error {
+	if err := checkOutputs(c.Output, c.Plot); err != nil {
+		return err
+	}
+	in, err := c.read(s)
+	if err != nil {
+		return err
+	}
+	start, build := time.Now(), basis.Directed
+	if c.Undirected {
+		build = basis.Undirected
+	}
+	b, err := build(s.ctx, in.matrix, c.K, &basis.Options{
+		Settings: s.settings, Laplacian: c.Laplacian, Eta: c.eta(), Component: c.Component, Perron: c.Perron, Eigs: c.Method,
+	})
+	if err != nil {
+		return err
+	}
+	if b.Vertices != nil {
+		s.report(fields{"kept": len(b.Vertices)}, "kept the largest component: %d vertices", len(b.Vertices))
+	}
+	c.reportRecipe(s, b.Recipe)
+	reportSpectrum(s, &eigs.Result{Values: b.Values, Gap: b.Gap, CutsCluster: b.CutsCluster, Residual: b.Residual, Cost: b.Cost})
+	s.finished(start)
+	if err := s.write(c.Output, func() error { return matio.SaveBasis(s.ctx, c.Output, b, in.labels.Select(b.Vertices)) }); err != nil {
+		return err
+	}
+	return s.write(c.Plot, func() error { return drawBasis(in, b).Save(s.ctx, c.Plot) })
+}
+
+func (c *basisCommand) reportRecipe(s *session, r basis.Recipe) {
+	facts := fields{"laplacian": r.Laplacian, "directed": !c.Undirected}
+	if c.Undirected {
+		s.report(facts, "undirected %s Laplacian", r.Laplacian)
+		return
+	}
+	facts["eta"], facts["perron_method"] = r.Eta, r.Perron
+	s.report(facts, "directed %s Laplacian; Perron vector by %s", r.Laplacian, r.Perron)
+	if r.Eta < 1 && c.Eta == nil {
+		s.report(nil, "the graph is not strongly connected, so the walk teleports, with 1 − eta = %.3g", 1-r.Eta)
+	}
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"time"
+
+	"github.com/eigenwalk/eigenwalk/eigs"
+	"github.com/eigenwalk/eigenwalk/matio"
+)
+
+type methodFlag struct {
+	Method eigs.Method `enum:"auto,dense,shift-invert,filtered,lanczos" default:"auto" help:"Eigensolver: one of ${enum}."`
+}
+
+type eigsCommand struct {
+	inputFlags
+	methodFlag
+	K       int    `short:"k" required:"" placeholder:"K" help:"Number of eigenpairs."`
+	Largest bool   `help:"Find the largest rather than the smallest."`
+	Output  string `short:"o" placeholder:"FILE" help:"Save as .npz (values and vectors), .npy, .csv or .mtx."`
+}
+
+func (eigsCommand) Help() string {
+	return `Examples:
+
+  eigenwalk eigs stiffness.mtx -k 10 -o modes.npz
+  eigenwalk eigs covariance.mtx -k 3 --largest`
+}
+
+func (c *eigsCommand) Run(s *session) error {
+	if err := checkOutputs(c.Output); err != nil {
+		return err
+	}
+	in, err := c.read(s)
+	if err != nil {
+		return err
+	}
+	start, solve := time.Now(), eigs.Smallest
+	if c.Largest {
+		solve = eigs.Largest
+	}
+	r, err := solve(s.ctx, in.matrix, c.K, &eigs.Options{Settings: s.settings, Method: c.Method})
+	if err != nil {
+		return err
+	}
+	reportSpectrum(s, r)
+	s.finished(start)
+	return s.write(c.Output, func() error { return matio.SaveEigenpairs(s.ctx, c.Output, r, in.labels) })
+}
+
+func reportSpectrum(s *session, r *eigs.Result) {
+	s.report(fields{"k": len(r.Values), "values": r.Values, "gap": r.Gap, "cuts_cluster": r.CutsCluster},
+		"%d eigenvalues: %s; gap to the next %.3g", len(r.Values), abridged(r.Values), r.Gap)
+	if r.CutsCluster {
+		s.report(nil, "k cuts a cluster: the next eigenvalue equals the last, so the last vectors are one choice among many")
+	}
+	s.report(fields{
+		"method": r.Method, "residual": r.Residual, "products": r.Products, "factorisations": r.Factorisations,
+		"factor_entries": r.FactorEntries, "random_blocks": r.RandomBlocks,
+	}, "method %s, largest residual %.2g", r.Method, r.Residual)
+}

@@ -1,0 +1,111 @@
+package picture
+
+import (
+	"errors"
+	"image/color"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Axes describe a chart.
+type Axes struct {
+	Title, X, Y string
+	LogX, LogY  bool
+}
+
+// Series is a set of points. X defaults to 0, 1, 2 and so on.
+type Series struct {
+	Name   string
+	X, Y   []float64
+	Spread []float64 // for Lines: half the height of a band around Y
+}
+
+// inks are Okabe and Ito's colours, which colour-blind readers can tell apart.
+var inks = []color.NRGBA{
+	{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255},
+	{230, 159, 0, 255}, {86, 180, 233, 255}, {0, 0, 0, 255}, {140, 140, 140, 255},
+}
+
+// points returns the series moved by so many spreads, less what the axes cannot show.
+func (s Series) points(a Axes, spreads float64) (points plotter.XYs) {
+	for i, y := range s.Y {
+		x := float64(i)
+		if s.X != nil {
+			x = s.X[i]
+		}
+		if spreads != 0 {
+			y += spreads * s.Spread[i]
+		}
+		if plotter.CheckFloats(x, y) == nil && (x > 0 || !a.LogX) && (y > 0 || !a.LogY) {
+			points = append(points, plotter.XY{X: x, Y: y})
+		}
+	}
+	return points
+}
+
+func (f *Figure) chart(a Axes, series []Series, add func(p *plot.Plot, s Series, ink color.NRGBA) (plot.Thumbnailer, error)) {
+	p := newPlot(a.Title)
+	p.X.Label.Text, p.Y.Label.Text, p.Legend.Top = a.X, a.Y, true
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{230}, color.Gray{230}
+	p.Add(grid)
+	for i, s := range series {
+		if len(s.points(a, 0)) == 0 {
+			continue
+		}
+		key, err := add(p, s, inks[i%len(inks)])
+		if f.err = errors.Join(f.err, err); err == nil && s.Name != "" {
+			p.Legend.Add(s.Name, key)
+		}
+	}
+	for axis, log := range map[*plot.Axis]bool{&p.X: a.LogX, &p.Y: a.LogY} {
+		if log && axis.Min < axis.Max {
+			axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
+		}
+	}
+	f.add(560*pixel, 420*pixel, p.Draw)
+}
+
+// Lines adds a chart of curves.
+func (f *Figure) Lines(a Axes, series ...Series) {
+	f.chart(a, series, func(p *plot.Plot, s Series, ink color.NRGBA) (plot.Thumbnailer, error) {
+		if s.Spread != nil {
+			lower := s.points(a, -1)
+			slices.Reverse(lower)
+			band, err := plotter.NewPolygon(append(s.points(a, 1), lower...))
+			if err != nil {
+				return nil, err
+			}
+			band.Color, band.Width = color.NRGBA{ink.R, ink.G, ink.B, 60}, 0
+			p.Add(band)
+		}
+		line, err := plotter.NewLine(s.points(a, 0))
+		if err == nil {
+			line.Color, line.Width = ink, 1.2
+			p.Add(line)
+		}
+		return line, err
+	})
+}
+
+// Scatter adds a chart of dots. A very large series is thinned evenly.
+func (f *Figure) Scatter(a Axes, series ...Series) {
+	const most = 20_000
+	f.chart(a, series, func(p *plot.Plot, s Series, ink color.NRGBA) (plot.Thumbnailer, error) {
+		all := s.points(a, 0)
+		points := make(plotter.XYs, min(most, len(all)))
+		for i := range points {
+			points[i] = all[i*len(all)/len(points)]
+		}
+		dots, err := plotter.NewScatter(points)
+		if err == nil {
+			dots.GlyphStyle = draw.GlyphStyle{Color: ink, Shape: draw.CircleGlyph{}, Radius: vg.Length(max(0.8, 2.4-float64(len(points))/1000))}
+			p.Add(dots)
+		}
+		return dots, err
+	})
+}

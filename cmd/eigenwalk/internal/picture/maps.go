@@ -1,0 +1,83 @@
+package picture
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/palette/moreland"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Map is a grid whose free cells are numbered states.
+type Map interface {
+	Size() (rows, cols int)
+	State(row, col int) int // negative for a wall
+}
+
+var (
+	wall    = color.Gray{45}
+	missing = color.Gray{150}
+)
+
+// Signed adds a map from blue through white to red, with 0 at white. NaN is grey.
+func (f *Figure) Signed(title string, m Map, values []float64) {
+	var sizes []float64
+	for _, v := range values {
+		if !math.IsNaN(v) {
+			sizes = append(sizes, math.Abs(v))
+		}
+	}
+	slices.Sort(sizes)
+	// A few peaks must not bleach the rest, unless they are all there is.
+	limit := math.SmallestNonzeroFloat64
+	if last := len(sizes) - 1; last >= 0 {
+		limit = max(limit, sizes[last*995/1000], sizes[last]/8)
+	}
+	f.shade(title, m, values, -limit, limit, moreland.SmoothBlueRed().Palette(255).Colors(), nil)
+}
+
+func (f *Figure) shade(title string, m Map, values []float64, lo, hi float64, shades []color.Color, mark func(draw.Canvas, int)) {
+	f.cells(title, m, func(state int) color.Color {
+		if math.IsNaN(values[state]) {
+			return missing
+		}
+		return shades[int(math.Round(max(0, min(1, (values[state]-lo)/(hi-lo)))*float64(len(shades)-1)))]
+	}, mark)
+}
+
+// cells adds a map with a colour for each state. mark, if set, draws on each state's square.
+func (f *Figure) cells(title string, m Map, paint func(state int) color.Color, mark func(square draw.Canvas, state int)) {
+	const least, most, heading = 320.0, 512.0, 22 * pixel
+	rows, cols := m.Size()
+	longest := float64(max(rows, cols))
+	zoom := min(math.Ceil(least/longest), most/longest)
+	if zoom > 1 {
+		zoom = math.Floor(zoom)
+	}
+	img := image.NewRGBA(image.Rect(0, 0, int(math.Ceil(zoom*float64(cols))), int(math.Ceil(zoom*float64(rows)))))
+	for y := range img.Rect.Dy() {
+		for x := range img.Rect.Dx() {
+			if state := m.State(int(float64(y)/zoom), int(float64(x)/zoom)); state >= 0 {
+				img.Set(x, y, paint(state))
+			} else {
+				img.Set(x, y, wall)
+			}
+		}
+	}
+	size := vg.Point{X: vg.Length(img.Rect.Dx()) * pixel, Y: vg.Length(img.Rect.Dy()) * pixel}
+	f.add(max(size.X, 200*pixel), size.Y+heading, func(c draw.Canvas) {
+		c.FillText(newPlot("").Title.TextStyle, vg.Point{X: c.Center().X, Y: c.Max.Y}, title)
+		corner := vg.Point{X: c.Center().X - size.X/2, Y: c.Max.Y - heading - size.Y}
+		c.DrawImage(vg.Rectangle{Min: corner, Max: corner.Add(size)}, img)
+		side := vg.Length(zoom) * pixel
+		for cell := 0; mark != nil && zoom >= 6 && cell < rows*cols; cell++ {
+			if state := m.State(cell/cols, cell%cols); state >= 0 {
+				at := corner.Add(vg.Point{X: vg.Length(cell%cols) * side, Y: vg.Length(rows-1-cell/cols) * side})
+				mark(draw.Canvas{Canvas: c.Canvas, Rectangle: vg.Rectangle{Min: at, Max: at.Add(vg.Point{X: side, Y: side})}}, state)
+			}
+		}
+	})
+}

@@ -1,0 +1,122 @@
+// Command eigenwalk computes the spectra of random walks on graphs. Run it with --help.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"runtime/pprof"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/eigenwalk/eigenwalk"
+)
+
+const description = `Spectra of random walks: Perron vectors, Laplacian eigenvectors, and bases for learning.
+
+Examples:
+
+  eigenwalk basis four-rooms -k 16 --plot basis.png
+  eigenwalk basis graph.mtx -k 64 -o basis.npz
+  eigenwalk perron web.mtx --eta 0.85 -o ranks.csv
+  eigenwalk info graph.mtx`
+
+// Exit codes.
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+type commands struct {
+	Basis  basisCommand  `cmd:"" help:"Find the smoothest eigenvectors of a graph's Laplacian."`
+	Perron perronCommand `cmd:"" help:"Find the stationary vector of a random walk."`
+	Eigs   eigsCommand   `cmd:"" help:"Find extreme eigenpairs of a symmetric matrix."`
+	Info   infoCommand   `cmd:"" help:"Describe a graph or matrix."`
+
+	JSON    bool             `name:"json" help:"Print one JSON object instead of a summary."`
+	Workers int              `placeholder:"N" help:"Cores to use (default: all). Results do not depend on it."`
+	Seed    uint64           `placeholder:"N" help:"Seed of all random choices."`
+	Memory  float64          `placeholder:"GB" help:"Most memory that a method may take (default: what is free)."`
+	Profile string           `placeholder:"FILE" hidden:"" help:"Write a CPU profile."`
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+func (c *commands) Validate() error {
+	if c.Workers < 0 || !(c.Memory >= 0 && c.Memory < 1e9) {
+		return errors.New("--workers and --memory must be positive")
+	}
+	return nil
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	stop()
+	os.Exit(code)
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return fmt.Sprint("eigenwalk ", info.Main.Version, " ", info.GoVersion)
+	}
+	return "eigenwalk"
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	var c commands
+	answered := false // by --help or --version
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	parsed, err := kong.Must(&c, kong.Name("eigenwalk"), kong.Description(description), kong.Vars{"version": version()},
+		kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	).Parse(args)
+	if answered {
+		return 0
+	}
+	if err != nil {
+		fmt.Fprintf(stderr, "eigenwalk: %v; see eigenwalk --help\n", err)
+		return exitUsage
+	}
+	if c.Workers > 0 {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(c.Workers))
+	}
+	bar := newProgress(stderr)
+	s := &session{ctx: ctx, stdin: stdin, settings: eigenwalk.Settings{Workers: c.Workers, Seed: c.Seed, MemoryLimit: int64(c.Memory * 1e9), Progress: bar.callback()}}
+	err = profiled(c.Profile, func() error { return parsed.Run(s) })
+	if bar.clear(); err == nil {
+		err = s.print(stdout, c.JSON)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		fmt.Fprintln(stderr, "eigenwalk: interrupted")
+		return exitInterrupted
+	default:
+		fmt.Fprintln(stderr, "eigenwalk:", err)
+		return exitFailed
+	}
+}
+
+func profiled(path string, work func() error) error {
+	if path == "" {
+		return work()
+	}
+	f, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	if err = pprof.StartCPUProfile(f); err == nil {
+		err = work()
+		pprof.StopCPUProfile()
+	}
+	return errors.Join(err, f.Close())
+}

@@ -1,0 +1,121 @@
+// Package eigs finds the smallest or largest eigenpairs of a symmetric matrix or operator, with
+// nothing to tune and no eigenvalue skipped.
+//
+// With Λ the largest magnitude among the wanted eigenvalues and ‖A‖ a bound on the norm, a call
+// that returns no error has checked each pair's residual,
+//
+//	‖Ax − λx‖ ≤ min(10⁻⁸‖A‖, 10⁻⁴Λ) + 10⁻¹³‖A‖.
+//
+// The vectors are orthonormal to 10⁻¹⁰, and the values are within 10⁻⁶Λ + 10⁻¹⁴‖A‖. Each vector's
+// sign makes positive its first entry that is at least half as large as its largest.
+//
+// Large problems use thick-restart block Lanczos (Wu and Simon 2000), on (A − σI)⁻¹ where A is
+// cheap to factor and on a Chebyshev polynomial of A where it is not. A random block finds as
+// many copies of an eigenvalue as it has vectors, so while any cluster is as large as the block,
+// the search goes on from a fresh one.
+package eigs
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+)
+
+// Operator is a symmetric matrix that can multiply a block of vectors. A *csr.Matrix and a
+// *laplacian.Laplacian are operators that every method can use. Any other is only multiplied,
+// from the caller's goroutine.
+type Operator interface {
+	Dims() (rows, cols int)
+	// MulBlock sets dst = A·x. It must not keep or change x.
+	MulBlock(dst, x *mat.Dense)
+}
+
+// Method is a route to the eigenpairs.
+type Method string
+
+// The methods. The iterative ones give way to Dense when their basis would fill the space.
+const (
+	Auto        Method = "auto"         // whichever should be fastest
+	Dense       Method = "dense"        // tridiagonalisation, then divide and conquer
+	ShiftInvert Method = "shift-invert" // Lanczos on a sparse factorisation, with a moving shift
+	Filtered    Method = "filtered"     // Lanczos on a Chebyshev polynomial of the matrix
+	Lanczos     Method = "lanczos"      // Lanczos on the matrix itself
+)
+
+// Options adjust a call. The zero value is the default.
+type Options struct {
+	eigenwalk.Settings
+
+	// Method is Auto if empty.
+	Method Method
+
+	// MaxProducts limits the products or solves with a vector; a block counts for each of its
+	// vectors. By default there is a limit only on stagnation.
+	MaxProducts int
+}
+
+// Result holds k eigenpairs, and how they were found.
+type Result struct {
+	Values  []float64  // ascending from Smallest, descending from Largest
+	Vectors *mat.Dense // n×k; column i belongs to Values[i]
+
+	// Gap estimates the distance from the last value to the next; it is +Inf if there is none.
+	// CutsCluster says that the two agree to the accuracy of the values, so that the last
+	// vectors are one choice among many.
+	Gap         float64
+	CutsCluster bool
+
+	Residual, Tolerance float64 // the largest ‖Ax − λx‖, recomputed, and its bound
+
+	Cost
+}
+
+// Cost says what a call did.
+type Cost struct {
+	Method         Method // of the largest connected component
+	Components     int    // connected components, which are solved apart
+	Products       int    // with a vector: products, or for ShiftInvert solves
+	Factorisations int
+	FactorEntries  int64
+	RandomBlocks   int // the searches that started from a fresh random block
+}
+
+// Smallest returns the k algebraically smallest eigenpairs of a.
+//
+// At an iteration limit it returns its best pairs with a [*eigenwalk.ConvergenceError]. On
+// cancellation it returns the context's error, with any pairs that it has: possibly fewer than k.
+func Smallest(ctx context.Context, a Operator, k int, o *Options) (*Result, error) {
+	return extreme(ctx, a, k, job.Options(o), 1)
+}
+
+// Largest is [Smallest] for the algebraically largest eigenpairs.
+func Largest(ctx context.Context, a Operator, k int, o *Options) (*Result, error) {
+	return extreme(ctx, a, k, job.Options(o), -1)
+}
+
+// extreme finds the smallest eigenpairs of sign·a.
+func extreme(ctx context.Context, a Operator, k int, o Options, sign float64) (*Result, error) {
+	if o.Method == "" {
+		o.Method = Auto
+	}
+	if known := []Method{Auto, Dense, ShiftInvert, Filtered, Lanczos}; !slices.Contains(known, o.Method) {
+		return nil, &eigenwalk.ArgumentError{Name: "the method", Problem: fmt.Sprintf("is %q, but must be one of %v", o.Method, known)}
+	}
+	p, err := newProblem(job.New(ctx, o.Settings), a, k, o, sign)
+	if err != nil {
+		return nil, err
+	}
+	r, err := p.solveAndCheck(k)
+	if r == nil && err == nil {
+		// Errors that the recurrence cannot see, from locked vectors or the factor, spoilt a
+		// residual. They shrink with the working tolerance.
+		p.strict = true
+		r, err = p.solveAndCheck(k)
+	}
+	return r, err
+}

@@ -1,0 +1,161 @@
+package eigs
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/operator"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// asymmetry is how far from symmetric a matrix may be, relative to its norm.
+const asymmetry = 1e-12
+
+// problem is a checked request for the smallest eigenpairs of A = (the caller's matrix)/unit.
+// The unit carries the sign, and keeps squares and reciprocals in range.
+type problem struct {
+	*job.Job
+	options Options
+	n       int
+	unit    float64
+	norm    float64
+
+	matrix *operator.Symmetric // nil for a caller's own operator
+	opaque Operator
+
+	similar  []float64 // scales the rows of the final vectors
+	expected float64   // the cost at which Auto chose to filter; 0 if it must
+	strict   bool      // work to a hundredth of the tolerance
+}
+
+func newProblem(j *job.Job, a Operator, k int, o Options, sign float64) (*problem, error) {
+	if a == nil {
+		return nil, sparse.CheckSquare(0, 0)
+	}
+	n, cols := a.Dims()
+	if err := sparse.CheckSquare(n, cols); err != nil {
+		return nil, err
+	}
+	if err := sparse.CheckCount("k", k, n); err != nil {
+		return nil, err
+	}
+	if err := j.Fits("the eigenvectors", 8*float64(n)*float64(k)); err != nil {
+		return nil, err
+	}
+	p := &problem{Job: j, options: o, n: n, unit: sign, matrix: operator.Of(a)}
+	if m, ok := a.(*csr.Matrix); ok {
+		var err error
+		if p.matrix, err = symmetrise(j.Pool, sparse.Open(m)); err != nil {
+			return nil, err
+		}
+	}
+	if p.matrix == nil {
+		p.opaque = a
+		return p, p.examineOpaque()
+	}
+	p.similar = p.matrix.Similar
+	if scale := dense.PowerOfTwo(p.matrix.Norm); sign < 0 || scale < 0x1p-100 || scale > 0x1p100 {
+		p.unit *= scale
+		null := p.matrix.Null
+		if p.matrix = p.matrix.Affine(j.Pool, 1/p.unit, 0); sign > 0 {
+			p.matrix.Null = null
+		}
+	}
+	p.norm = p.matrix.Norm
+	return p, nil
+}
+
+// symmetrise checks that m is symmetric but for rounding, and averages that away.
+func symmetrise(pool *par.Pool, m *sparse.Matrix) (*operator.Symmetric, error) {
+	pair := m.Pair(pool)
+	norm := slices.Max(par.Map(pool, m.Rows, m.Grain(), func(lo, hi int) (largest float64) {
+		for i := lo; i < hi; i++ {
+			largest = max(largest, absoluteSum(m.Val[m.Ptr[i]:m.Ptr[i+1]]))
+		}
+		return largest
+	}))
+	if math.IsInf(norm, 1) {
+		return nil, &eigenwalk.ArgumentError{Name: "the matrix", Problem: "has a row whose magnitudes sum past the range of float64; scale it down"}
+	}
+	err := par.First(par.Map(pool, m.Rows, m.Grain(), func(lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			idx, out, back := pair.Both(i)
+			for q, j := range idx {
+				if math.Abs(out[q]-back[q]) > asymmetry*norm {
+					return &eigenwalk.EntryError{Row: i, Col: int(j), Value: out[q], Problem: fmt.Sprintf("its mirror is %v, so the matrix is not symmetric", back[q])}
+				}
+			}
+		}
+		return nil
+	}))
+	return &operator.Symmetric{Sparse: pair.Average(pool), Norm: norm}, err
+}
+
+func absoluteSum(x []float64) (sum float64) {
+	for _, v := range x {
+		sum += math.Abs(v)
+	}
+	return sum
+}
+
+// examineOpaque sizes a caller's operator by a few steps of the power method, and checks on the
+// way that it is finite and symmetric.
+func (p *problem) examineOpaque() error {
+	if p.options.Method == ShiftInvert {
+		return &eigenwalk.ArgumentError{Name: "the method", Problem: "shift-invert needs a *csr.Matrix or a Laplacian, not an operator that only multiplies"}
+	}
+	x, y := dense.New(p.n, panel), dense.New(p.n, panel)
+	randomise(p.Job, x, 0)
+	for step := range 5 {
+		p.mul(y, x)
+		largest := 0.0
+		for _, v := range y.Data {
+			largest = max(largest, math.Abs(v))
+		}
+		if !(largest <= math.MaxFloat64) {
+			return &eigenwalk.ArgumentError{Name: "the operator", Problem: "returned a value that is not finite"}
+		}
+		if step == 0 {
+			p.unit *= dense.PowerOfTwo(largest)
+			y.Scale(1 / dense.PowerOfTwo(largest))
+		}
+		xx, yy := kernel.Dot(x.Data, x.Data), kernel.Dot(y.Data, y.Data)
+		if yy == 0 {
+			break
+		}
+		p.norm = max(p.norm, math.Sqrt(yy/xx))
+		form := dense.Gram(p.Pool, x, y)
+		form.Add(-1, form.T().Clone())
+		// The factor leaves room for rounding in the operator itself.
+		if absoluteSum(form.Data) > 100*asymmetry*math.Sqrt(xx*yy) {
+			return &eigenwalk.ArgumentError{Name: "the operator", Problem: "is not symmetric: xᵀAy differs from yᵀAx"}
+		}
+		kernel.Scale(x.Data, 1/math.Sqrt(yy), y.Data)
+	}
+	return p.Err()
+}
+
+// mul sets y = A·x.
+func (p *problem) mul(y, x dense.Matrix) {
+	if p.matrix != nil {
+		p.matrix.Mul(p.Pool, y, x)
+		return
+	}
+	p.opaque.MulBlock(y.Gonum(), x.Gonum())
+	p.Ranges(p.n, rowGrain, func(lo, hi int) { y.Band(lo, hi).Scale(1 / p.unit) })
+}
+
+// residualTolerance is the contract's bound on a residual, where Λ is largest.
+func (p *problem) residualTolerance(largest float64) float64 {
+	return min(1e-8*p.norm, 1e-4*largest) + 1e-13*p.norm
+}
+
+// valueTolerance is the contract's bound on the error of an eigenvalue.
+func (p *problem) valueTolerance(largest float64) float64 { return 1e-6*largest + 1e-14*p.norm }

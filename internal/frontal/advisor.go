@@ -1,0 +1,41 @@
+package frontal
+
+import (
+	"errors"
+	"math"
+
+	"github.com/eigenwalk/eigenwalk/internal/graph"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/order"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// Advisor remembers what is known about factoring one pattern, so that the solvers that share
+// the pattern analyse it once.
+type Advisor struct {
+	Plan    *Plan
+	refused float64 // the largest budget that was too small
+}
+
+// Within returns a plan that costs at most budget, or one that is already made; or else nil.
+func (a *Advisor) Within(j *job.Job, pattern *sparse.Matrix, budget float64) (*Plan, error) {
+	if a.Plan != nil || budget <= 2*a.refused {
+		return a.Plan, nil
+	}
+	plan, err := Analyse(j, pattern, budget)
+	if errors.Is(err, order.ErrTooCostly) && !math.IsInf(budget, 1) {
+		a.refused = budget
+		return nil, nil
+	}
+	if err == nil {
+		a.Plan = plan
+	}
+	return a.Plan, err
+}
+
+// Guess estimates the cost of ordering and factoring before any ordering is tried. It is too
+// high for trees and other graphs with wide levels but small separators.
+func Guess(entries int, s graph.Shape) float64 {
+	const perEntry, perCube = 60, 4 * order.MultiplyAddCost
+	return perEntry*float64(entries) + perCube*math.Pow(float64(s.Width), 3)
+}

@@ -1,0 +1,153 @@
+package frontal
+
+import (
+	"sync/atomic"
+
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// Block is a front's dense matrix: its pivots, its border, and then the method's extra rows.
+type Block[T any] struct {
+	*Front
+	Size, Stride int
+	Data         []T
+	// Index gives the row and column of each position that is in the front.
+	Index []int32
+	// Scratch is the method's own, and is kept from front to front.
+	Scratch []T
+}
+
+// Method is one factorisation, with entries of type T.
+type Method[T any] struct {
+	Stage string
+	// Symmetric methods use only the upper triangle of a block; the rest may hold anything.
+	Symmetric bool
+	// Extra rows and columns belong to every front, and are never eliminated.
+	Extra int
+	// Scatter adds the square matrix src to the rows and columns of dst that index lists.
+	Scatter func(dst []T, stride int, src []T, index []int32, upper bool)
+	// Begin is called at the start of each task. It returns the function that adds the matrix's
+	// own entries to each of the task's fronts in turn, eliminates the pivots and keeps the factor.
+	Begin func(task int) func(*Block[T])
+}
+
+// driver is one run of a method. A front's update, the Schur complement on its border, waits for
+// the parent on the worker's stack, or in the task's exports if the parent is in another task.
+type driver[T any] struct {
+	Method[T]
+	*Plan
+	exports  [][]T // by task
+	updateAt []int // by front
+}
+
+type workspace[T any] struct {
+	Block[T]
+	stack []T
+	index []int32
+}
+
+// Factor runs a method over the plan. Only cancellation is an error.
+func Factor[T any](j *job.Job, p *Plan, method Method[T]) error {
+	d := driver[T]{method, p, make([][]T, len(p.Tasks)), mem.Make[int](len(p.Fronts))}
+	shelf := par.Shelf[*workspace[T]]{New: func() *workspace[T] {
+		return &workspace[T]{Block: Block[T]{Index: make([]int32, len(p.Order))}}
+	}}
+	var spent atomic.Int64
+	p.Up(j.Pool, func(task int) {
+		w := shelf.Take()
+		defer shelf.Return(w)
+		d.run(j, task, w)
+		_ = j.Report(d.Stage, float64(spent.Add(int64(p.Tasks[task].cost)))/(p.Cost+1))
+	})
+	for _, w := range shelf.Items() {
+		mem.Release(w.Data[:cap(w.Data)])
+		mem.Release(w.stack[:cap(w.stack)])
+	}
+	return j.Err()
+}
+
+// WorkingEntries estimates how many entries the driver holds at once, beside the factor: the
+// largest front, its scratch, and the updates around it.
+func (p *Plan) WorkingEntries() float64 {
+	largest := 0.0
+	for i := range p.Fronts {
+		largest = max(largest, float64(p.Fronts[i].Width+p.Fronts[i].Border))
+	}
+	return 4 * largest * largest
+}
+
+func (d *driver[T]) updateSize(f *Front) int { return int(f.Border) + d.Extra }
+
+func (d *driver[T]) run(j *job.Job, task int, w *workspace[T]) {
+	t, exported := &d.Tasks[task], 0
+	for id := t.Lo; id < t.Hi; id++ {
+		if f := &d.Fronts[id]; f.exported {
+			d.updateAt[id], exported = exported, exported+d.updateSize(f)*d.updateSize(f)
+		}
+	}
+	d.exports[task], w.stack = mem.Make[T](exported), w.stack[:0]
+	eliminate := d.Begin(task)
+	for id := t.Lo; id < t.Hi; id++ {
+		f := &d.Fronts[id]
+		// Asking costs as much as a tiny front.
+		if ((id-t.Lo)%256 == 0 || f.Width+f.Border > 64) && j.Err() != nil {
+			return
+		}
+		d.assemble(f, w)
+		eliminate(&w.Block)
+		d.keepUpdate(id, w)
+	}
+	for _, c := range t.Children {
+		mem.Release(d.exports[c])
+		d.exports[c] = nil
+	}
+}
+
+// assemble makes the workspace's block the sum of the updates of f's children.
+func (d *driver[T]) assemble(f *Front, w *workspace[T]) {
+	w.Front, w.Size = f, int(f.Width)+d.updateSize(f)
+	w.Stride = par.Pieces(w.Size, kernel.Panel) * kernel.Panel
+	w.Data = mem.Resize(w.Data, w.Size*w.Stride)
+	clear(w.Data)
+	for k := range f.Width {
+		w.Index[f.First+k] = k
+	}
+	for k, at := range d.Border(f) {
+		w.Index[at] = f.Width + int32(k)
+	}
+	top := len(w.stack)
+	for _, c := range d.childrenOf(f) {
+		child, from := &d.Fronts[c], w.stack
+		if child.exported {
+			from = d.exports[child.task]
+		} else {
+			top = min(top, d.updateAt[c])
+		}
+		w.index = mem.Resize(w.index, d.updateSize(child))
+		for k, at := range d.Border(child) {
+			w.index[k] = w.Index[at]
+		}
+		for k := range d.Extra {
+			w.index[int(child.Border)+k] = int32(w.Size - d.Extra + k)
+		}
+		d.Scatter(w.Data, w.Stride, from[d.updateAt[c]:], w.index, d.Symmetric)
+	}
+	w.stack = w.stack[:top]
+}
+
+// keepUpdate copies out what is left of a block after elimination.
+func (d *driver[T]) keepUpdate(id int, w *workspace[T]) {
+	size, to := d.updateSize(w.Front), d.exports[w.task]
+	if !w.exported {
+		d.updateAt[id] = len(w.stack)
+		w.stack = mem.Extend(w.stack, size*size)
+		to = w.stack
+	}
+	to = to[d.updateAt[id]:]
+	for r := range size {
+		copy(to[r*size:][:size], w.Data[(int(w.Width)+r)*w.Stride+int(w.Width):])
+	}
+}

@@ -1,0 +1,137 @@
+// Package frontal is the symbolic analysis and the multifrontal driver (Duff and Reid 1983) that
+// every sparse factorisation here shares.
+//
+// Vertices are numbered twice: as given, and by position in the order of elimination.
+package frontal
+
+import (
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/order"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// Plan is all that a factorisation needs to know of a symmetric pattern.
+type Plan struct {
+	Order    []int32 // the vertex at each position
+	Position []int32 // of each vertex
+	Fronts   []Front // children before parents
+	Tasks    []Task  // children before parents; the last is the root
+
+	Entries float64 // in one triangular factor
+	Cost    float64 // in the units of package order
+
+	children []int32 // of front f, from Fronts[f].firstChild
+}
+
+// Front is a dense block: Width pivots from position First, and Border later rows that they touch.
+type Front struct {
+	First, Width, Border int32
+	RowsAt               int32 // where the border's positions are in the task's Rows
+
+	task, firstChild, childCount int32
+	exported                     bool // its parent is in another task
+}
+
+// Task is a run of fronts that one worker takes. Tasks depend on the pattern alone.
+type Task struct {
+	Lo, Hi   int // fronts
+	From, To int // positions
+	Children []int
+	Rows     []int32 // the borders of its fronts, each in rising order
+	Outer    []int32 // the positions from To on that those borders hold, in rising order
+
+	cost float64
+}
+
+// Analyse orders a symmetric pattern and plans its factorisation. It returns
+// order.ErrTooCostly if that would cost more than budget.
+func Analyse(j *job.Job, pattern *sparse.Matrix, budget float64) (*Plan, error) {
+	tree, err := order.AMD(j, pattern, budget)
+	if err != nil {
+		return nil, err
+	}
+	p := layOut(tree)
+	p.findBorders(j, pattern)
+	return p, j.Err()
+}
+
+// Border returns the positions of the rows below the pivots of a front.
+func (p *Plan) Border(f *Front) []int32 { return p.Tasks[f.task].Rows[f.RowsAt:][:f.Border] }
+
+func (p *Plan) childrenOf(f *Front) []int32 { return p.children[f.firstChild:][:f.childCount] }
+
+func (f *Front) node() order.Node { return order.Node{Width: f.Width, Border: f.Border} }
+
+// Up visits every task after its children, in parallel.
+func (p *Plan) Up(pool *par.Pool, visit func(task int)) {
+	p.walk(pool, len(p.Tasks)-1, func(int) {}, visit)
+}
+
+// Down visits every task before its children, in parallel.
+func (p *Plan) Down(pool *par.Pool, visit func(task int)) {
+	p.walk(pool, len(p.Tasks)-1, visit, func(int) {})
+}
+
+func (p *Plan) walk(pool *par.Pool, task int, before, after func(int)) {
+	before(task)
+	children := p.Tasks[task].Children
+	pool.For(len(children), func(c int) { p.walk(pool, children[c], before, after) })
+	after(task)
+}
+
+// findBorders lists the border of each front: the later neighbours of its pivots, and what is
+// left of its children's borders.
+func (p *Plan) findBorders(j *job.Job, pattern *sparse.Matrix) {
+	marks := par.Shelf[[]int32]{New: func() []int32 { return make([]int32, len(p.Order)) }}
+	p.Up(j.Pool, func(task int) {
+		t, seen, expected := &p.Tasks[task], marks.Take(), 0
+		defer marks.Return(seen)
+		for _, f := range p.Fronts[t.Lo:t.Hi] {
+			expected += int(f.Border)
+		}
+		t.Rows = mem.Make[int32](expected)[:0]
+		for id := t.Lo; id < t.Hi; id++ {
+			f := &p.Fronts[id]
+			start := len(t.Rows)
+			t.Rows = p.appendBorder(t.Rows, f, pattern, seen, int32(id+1))
+			f.RowsAt, f.Border = int32(start), int32(len(t.Rows)-start)
+			if f.exported {
+				t.Outer = append(t.Outer, t.Rows[start:]...)
+			}
+			t.cost += f.node().Cost()
+		}
+		slices.Sort(t.Outer)
+		t.Outer = slices.Clip(slices.Compact(t.Outer))
+	})
+	for i := range p.Fronts {
+		p.Entries += p.Fronts[i].node().Entries()
+	}
+	for _, t := range p.Tasks {
+		p.Cost += t.cost
+	}
+}
+
+func (p *Plan) appendBorder(rows []int32, f *Front, pattern *sparse.Matrix, seen []int32, mark int32) []int32 {
+	start, end := len(rows), f.First+f.Width
+	add := func(at int32) {
+		if at >= end && seen[at] != mark {
+			seen[at], rows = mark, append(rows, at)
+		}
+	}
+	for _, c := range p.childrenOf(f) {
+		for _, at := range p.Border(&p.Fronts[c]) {
+			add(at)
+		}
+	}
+	for _, v := range p.Order[f.First:end] {
+		for _, u := range pattern.Idx[pattern.Ptr[v]:pattern.Ptr[v+1]] {
+			add(p.Position[u])
+		}
+	}
+	slices.Sort(rows[start:])
+	return rows
+}

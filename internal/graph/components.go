@@ -1,0 +1,157 @@
+// Package graph finds the components of a matrix's pattern. Every stored entry is an edge.
+package graph
+
+import (
+	"math"
+
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// Components labels each vertex with a number from 0 to Count−1.
+type Components struct {
+	Label []int32
+	Count int
+}
+
+// Members lists the vertices of each component, in rising order.
+func (c Components) Members() [][]int32 {
+	sizes := make([]int, c.Count)
+	for _, label := range c.Label {
+		sizes[label]++
+	}
+	members, storage := make([][]int32, c.Count), make([]int32, len(c.Label))
+	for label, size := range sizes {
+		members[label], storage = storage[:0:size], storage[size:]
+	}
+	for v, label := range c.Label {
+		members[label] = append(members[label], int32(v))
+	}
+	return members
+}
+
+// Largest returns the vertices of the largest component; of equals, the one with the first vertex.
+func (c Components) Largest() (largest []int32) {
+	for _, list := range c.Members() {
+		if len(list) > len(largest) || len(list) == len(largest) && list[0] < largest[0] {
+			largest = list
+		}
+	}
+	return largest
+}
+
+// Connected returns the components that remain when direction is ignored, in the order of their
+// first vertices.
+func Connected(m *sparse.Matrix) Components {
+	// A forest in which a parent always precedes its child.
+	parent := mem.Make[int32](m.Rows)
+	for v := range parent {
+		parent[v] = int32(v)
+	}
+	root := func(v int32) int32 {
+		for parent[v] != v {
+			parent[v] = parent[parent[v]]
+			v = parent[v]
+		}
+		return v
+	}
+	for v := range parent {
+		a := root(int32(v))
+		for _, u := range m.Idx[m.Ptr[v]:m.Ptr[v+1]] {
+			if parent[u] != a {
+				b := root(u)
+				parent[max(a, b)], a = min(a, b), min(a, b)
+			}
+		}
+	}
+	c := Components{Label: parent}
+	for v, up := range parent {
+		if int(up) == v {
+			c.Label[v] = int32(c.Count)
+			c.Count++
+		} else {
+			c.Label[v] = c.Label[up]
+		}
+	}
+	return c
+}
+
+// Strong returns the strong components (Tarjan 1972). No edge leads to a higher label.
+func Strong(m *sparse.Matrix) Components {
+	type visit struct {
+		vertex, low int32
+		next        int32 // edges already followed
+	}
+	// rank is 0 until a vertex is reached, then its place on the stack from 1, and once its
+	// component is known, MaxInt32 less the label, which is above every place.
+	rank := mem.Make[int32](m.Rows)
+	stack, path, count := mem.Make[int32](m.Rows)[:0], mem.Make[visit](m.Rows)[:0], 0
+	enter := func(v int32) {
+		stack = append(stack, v)
+		rank[v] = int32(len(stack))
+		path = append(path, visit{vertex: v, low: rank[v]})
+	}
+	for start := range rank {
+		if rank[start] == 0 {
+			enter(int32(start))
+		}
+	search:
+		for len(path) > 0 {
+			top := &path[len(path)-1]
+			low := top.low
+			for q, u := range m.Idx[m.Ptr[top.vertex]+int(top.next) : m.Ptr[top.vertex+1]] {
+				if rank[u] == 0 {
+					top.low, top.next = low, top.next+int32(q)+1
+					enter(u)
+					continue search
+				}
+				low = min(low, rank[u])
+			}
+			if path = path[:len(path)-1]; low < rank[top.vertex] {
+				path[len(path)-1].low = min(path[len(path)-1].low, low)
+				continue
+			}
+			for _, v := range stack[low-1:] {
+				rank[v] = math.MaxInt32 - int32(count)
+			}
+			stack, count = stack[:low-1], count+1
+		}
+	}
+	for v := range rank {
+		rank[v] = math.MaxInt32 - rank[v]
+	}
+	mem.Release(path[:cap(path)])
+	return Components{rank, count}
+}
+
+// Classes is how a random walk sees a graph.
+type Classes struct {
+	Components           // the strong components
+	Closed     [][]int32 // those with an edge and no way out, in the order of their first vertices
+	DeadEnds   []int32   // the vertices with no edge out
+}
+
+// Classify finds the closed classes and dead ends.
+func Classify(m *sparse.Matrix) *Classes {
+	c := &Classes{Components: Strong(m)}
+	leaks := make([]bool, c.Count)
+	for v, label := range c.Label {
+		idx := m.Idx[m.Ptr[v]:m.Ptr[v+1]]
+		if len(idx) == 0 {
+			c.DeadEnds, leaks[label] = append(c.DeadEnds, int32(v)), true
+		}
+		for q := 0; c.Count > 1 && q < len(idx) && !leaks[label]; q++ {
+			leaks[label] = c.Label[idx[q]] != label
+		}
+	}
+	members := c.Members()
+	for v, label := range c.Label {
+		if !leaks[label] && members[label][0] == int32(v) {
+			c.Closed = append(c.Closed, members[label])
+		}
+	}
+	return c
+}
+
+// Irreducible reports whether a walk can go on for ever and reach every vertex from every other.
+func (c *Classes) Irreducible() bool { return c.Count == 1 && len(c.DeadEnds) == 0 }

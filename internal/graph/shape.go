@@ -1,0 +1,97 @@
+package graph
+
+import (
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// Shape is what one breadth-first search shows. Iterations grow with the depth, and a level is a
+// separator, whose cube drives the cost of factoring.
+type Shape struct {
+	Depth, Width int
+}
+
+// Measure searches from each vertex not yet reached, and returns the most levels and the widest.
+func Measure(m *sparse.Matrix) (s Shape) {
+	seen, queue := make([]bool, m.Rows), mem.Make[int32](m.Rows)[:0]
+	for start := range seen {
+		if seen[start] {
+			continue
+		}
+		seen[start], queue = true, append(queue[:0], int32(start))
+		for depth, head := 1, 0; head < len(queue); depth++ {
+			level := queue[head:]
+			s, head = Shape{max(s.Depth, depth), max(s.Width, len(level))}, len(queue)
+			for _, v := range level {
+				for _, u := range m.Idx[m.Ptr[v]:m.Ptr[v+1]] {
+					if !seen[u] {
+						seen[u], queue = true, append(queue, u)
+					}
+				}
+			}
+		}
+	}
+	return s
+}
+
+// LocalOrder returns an order of the vertices in which a sparse product misses the cache clearly
+// less often, or nil if it finds none. window is how many vertices' data the cache holds.
+func LocalOrder(m *sparse.Matrix, window int) []int32 {
+	if m.Rows <= window {
+		return nil
+	}
+	given := misses(m, nil, window)
+	if given < 3*m.Rows {
+		return nil
+	}
+	if order := blobs(m, window/8); misses(m, order, window) < given*2/3 {
+		return order
+	}
+	return nil
+}
+
+// blobs lists the vertices in breadth-first balls of the given size, each seeded on the rim of
+// the last.
+func blobs(m *sparse.Matrix, size int) []int32 {
+	placed, order := make([]bool, m.Rows), make([]int32, 0, m.Rows)
+	var rim []int32 // placed vertices that may have unplaced neighbours
+	for next := 0; len(order) < m.Rows; {
+		head, end := len(order), len(order)+size
+		if len(rim) > 0 {
+			order, rim = appendUnplaced(order, m, rim[len(rim)-1], placed), rim[:len(rim)-1]
+		} else if next++; !placed[next-1] {
+			placed[next-1], order = true, append(order, int32(next-1))
+		}
+		for ; head < len(order) && len(order) < end; head++ {
+			order = appendUnplaced(order, m, order[head], placed)
+		}
+		rim = append(rim, order[head:]...)
+	}
+	return order
+}
+
+func appendUnplaced(order []int32, m *sparse.Matrix, v int32, placed []bool) []int32 {
+	for _, u := range m.Idx[m.Ptr[v]:m.Ptr[v+1]] {
+		if !placed[u] {
+			placed[u], order = true, append(order, u)
+		}
+	}
+	return order
+}
+
+// misses counts the reads that a first-in, first-out cache misses when the rows go in order.
+func misses(m *sparse.Matrix, order []int32, window int) int {
+	loaded, clock := make([]int, m.Rows), window
+	for v := range m.Rows {
+		if order != nil {
+			v = int(order[v])
+		}
+		for _, u := range m.Idx[m.Ptr[v]:m.Ptr[v+1]] {
+			if clock-loaded[u] >= window {
+				clock++
+				loaded[u] = clock
+			}
+		}
+	}
+	return clock - window
+}

@@ -1,0 +1,170 @@
+package markov
+
+import (
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/internal/frontal"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/wide"
+)
+
+// arithmetic is what GTH (Grassmann, Taksar and Heyman 1985) needs of a number type.
+//
+// Eliminating vertex k censors the chain: with s the sum of k's remaining rates, the rate from i to
+// j gains rate(i, k)·rate(k, j)/s. Afterwards ψₖ·s = Σ ψᵢ·rate(i, k) over the later vertices i.
+// Nothing is ever subtracted, so every component has a small relative error.
+type arithmetic[T any] interface {
+	product(a, b float64) T
+	add(a, b T) T
+	scatter(dst []T, stride int, src []T, index []int32, upper bool)
+	// eliminate censors a block's pivots. It leaves each s on the diagonal, above its column.
+	eliminate(b *frontal.Block[T])
+	// substitute finds the first width entries of psi from the rest, and the pivots' columns.
+	// The last entry is always given.
+	substitute(psi, columns []T, width int)
+}
+
+// gth is one elimination. Teleporting goes through a hub, an extra vertex in every front.
+type gth[T any] struct {
+	*Walk
+	arithmetic[T]
+	plan    *frontal.Plan
+	hubs    int
+	columns [][]T // by task: the first Width columns of each front
+}
+
+func newGTH[T any](w *Walk, plan *frontal.Plan, a arithmetic[T]) *gth[T] {
+	g := &gth[T]{Walk: w, arithmetic: a, plan: plan, columns: make([][]T, len(plan.Tasks))}
+	if w.Teleports() {
+		g.hubs = 1
+	}
+	return g
+}
+
+func (g *gth[T]) size(f *frontal.Front) int { return int(f.Width+f.Border) + g.hubs }
+
+// solve returns ψ by position, in proportion, and the exit rates s.
+func (g *gth[T]) solve() (psi, exits []T, err error) {
+	sizes, total := make([]int, len(g.plan.Tasks)), 0
+	for task, t := range g.plan.Tasks {
+		for id := t.Lo; id < t.Hi; id++ {
+			sizes[task] += int(g.plan.Fronts[id].Width) * g.size(&g.plan.Fronts[id])
+		}
+		total += sizes[task]
+	}
+	storage := mem.Make[T](total)
+	defer mem.Release(storage)
+	for task, size := range sizes {
+		g.columns[task], storage = storage[:size], storage[size:]
+	}
+	if err := g.factor(); err != nil {
+		return nil, nil, err
+	}
+	psi, exits = mem.Make[T](g.N), mem.Make[T](g.N)
+	g.plan.Down(g.Pool, func(task int) { g.backSubstitute(task, psi, exits) })
+	return psi, exits, nil
+}
+
+func (g *gth[T]) factor() error {
+	steps := g.Steps()
+	return frontal.Factor(g.Job, g.plan, frontal.Method[T]{
+		Stage: "Perron vector", Extra: g.hubs, Scatter: g.scatter,
+		Begin: func(task int) func(*frontal.Block[T]) {
+			free := g.columns[task]
+			return func(b *frontal.Block[T]) {
+				g.load(b, steps)
+				g.eliminate(b)
+				width := int(b.Width)
+				for r := range b.Size {
+					copy(free[r*width:][:width], b.Data[r*b.Stride:])
+				}
+				free = free[b.Size*width:]
+			}
+		},
+	})
+}
+
+// load adds the rates between each pivot and the later vertices.
+func (g *gth[T]) load(b *frontal.Block[T], steps []float64) {
+	pair, position, data := g.paired, g.plan.Position, b.Data
+	for k, v := range g.plan.Order[b.First:][:b.Width] {
+		idx, out, back := pair.Both(int(v))
+		for q, u := range idx {
+			if at := position[u]; at > b.First+int32(k) {
+				c := int(b.Index[at])
+				data[k*b.Stride+c] = g.add(data[k*b.Stride+c], g.product(out[q], steps[v]))
+				data[c*b.Stride+k] = g.add(data[c*b.Stride+k], g.product(back[q], steps[u]))
+			}
+		}
+		if hub := b.Size - 1; g.hubs > 0 {
+			data[k*b.Stride+hub] = g.add(data[k*b.Stride+hub], g.product(g.Jump(int(v)), 1))
+			data[hub*b.Stride+k] = g.add(data[hub*b.Stride+k], g.product(1, 1/float64(g.N)))
+		}
+	}
+}
+
+func (g *gth[T]) backSubstitute(task int, psi, exits []T) {
+	t, columns := &g.plan.Tasks[task], g.columns[task]
+	var local []T
+	for id := t.Hi - 1; id >= t.Lo; id-- {
+		f := &g.plan.Fronts[id]
+		width, size := int(f.Width), g.size(f)
+		local = mem.Resize(local, size)
+		for r, at := range g.plan.Border(f) {
+			local[width+r] = psi[at]
+		}
+		// The last vertex left has ψ = 1: the hub, or else the last pivot.
+		if size > 0 && (g.hubs > 0 || f.Border == 0) {
+			local[size-1] = g.product(1, 1)
+		}
+		own := columns[len(columns)-width*size:]
+		columns = columns[:len(columns)-width*size]
+		g.substitute(local, own, width)
+		for k := range width {
+			psi[int(f.First)+k], exits[int(f.First)+k] = local[k], own[k*width+k]
+		}
+	}
+}
+
+// gthBytes returns the memory that GTH needs in float64.
+func gthBytes(plan *frontal.Plan) float64 { return 8 * (1.5*plan.Entries + plan.WorkingEntries()) }
+
+// solveGTH works in float64, and again with wider exponents if that was not safe.
+func (w *Walk) solveGTH(plan *frontal.Plan) (Vector, error) {
+	if err := w.Fits("GTH", gthBytes(plan)); err != nil {
+		return Vector{}, err
+	}
+	psi, exits, err := newGTH(w, plan, floats{w.Job}).solve()
+	if err != nil {
+		return Vector{}, err
+	}
+	if inRange(w.Pool, psi, exits, w.Teleports()) {
+		return normalised(w.Pool, par.Fill(w.Pool, w.N, func(v int) float64 { return psi[plan.Position[v]] })), nil
+	}
+	if err := w.Fits("GTH with wide exponents", 2*gthBytes(plan)); err != nil {
+		return Vector{}, err
+	}
+	exact, _, err := newGTH(w, plan, wides{w.Job}).solve()
+	if err != nil {
+		return Vector{}, err
+	}
+	return normalisedWide(w.Pool, par.Fill(w.Pool, w.N, func(v int) wide.Float { return exact[plan.Position[v]] })), nil
+}
+
+// inRange reports whether underflow was harmless. An underflow loses a flow of at most 10⁻³⁰⁸ of
+// some ψ, and the flow across any cut is at least ψ·s of some pivot.
+func inRange(p *par.Pool, psi, exits []float64, teleports bool) bool {
+	if !teleports {
+		exits[len(exits)-1] = 1 // the last pivot has no exit
+	}
+	largest := slices.Max(par.Map(p, len(psi), 1<<15, func(lo, hi int) float64 { return slices.Max(psi[lo:hi]) }))
+	return largest < 1e280 && !slices.Contains(par.Map(p, len(psi), 1<<15, func(lo, hi int) bool {
+		for k := lo; k < hi; k++ {
+			if !(psi[k]*exits[k] >= 1e-280*largest) {
+				return false
+			}
+		}
+		return true
+	}), false)
+}

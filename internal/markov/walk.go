@@ -1,0 +1,112 @@
+// Package markov finds stationary vectors. Package perron is its public face, and package
+// laplacian goes on from what it learns about a graph.
+package markov
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/frontal"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// Walk steps from i to j with probability Eta·W(i, j)/Degree[i], and otherwise jumps to a random
+// vertex. From a dead end it always jumps.
+type Walk struct {
+	*job.Job
+	N       int
+	W       *sparse.Matrix // without zeros; rows may have been rescaled
+	Degree  []float64
+	Eta     float64
+	Advisor frontal.Advisor
+
+	paired     *sparse.Paired
+	transposed *sparse.Matrix
+}
+
+// Edges checks a weight matrix and drops its stored zeros.
+func Edges(j *job.Job, w *sparse.Matrix) (*sparse.Matrix, error) {
+	if err := w.CheckWeights(j.Pool); err != nil {
+		return nil, err
+	}
+	return w.WithoutZeros(j.Pool), j.Err()
+}
+
+// CheckEta returns an error unless eta is a probability of following an edge, or 0 for a default.
+func CheckEta(eta float64) error {
+	if !(eta >= 0 && eta <= 1) {
+		return &eigenwalk.ArgumentError{Name: "eta", Problem: fmt.Sprintf("is %v, but must be above 0 and at most 1", eta)}
+	}
+	return nil
+}
+
+// NewWalk returns the walk on what Edges returned.
+func NewWalk(j *job.Job, edges *sparse.Matrix, eta float64) *Walk {
+	w := &Walk{Job: j, N: edges.Rows, W: edges, Degree: edges.RowSums(j.Pool), Eta: eta}
+	if slices.ContainsFunc(w.Degree, extreme) {
+		w.rescale()
+	}
+	return w
+}
+
+// extreme reports whether a degree or its reciprocal is near the end of float64's range.
+func extreme(degree float64) bool { return degree > 0x1p1000 || degree > 0 && degree < 0x1p-1000 }
+
+// rescale multiplies the rows of extreme degree by a power of two, which leaves the walk as it is.
+func (w *Walk) rescale() {
+	scaled := w.W.WithValues()
+	copy(scaled.Val, w.W.Val)
+	for i, degree := range w.Degree {
+		if _, val := scaled.Row(i); extreme(degree) {
+			for q := range val {
+				val[q] = max(math.Ldexp(val[q], int(math.Copysign(100, 1-degree))), math.SmallestNonzeroFloat64)
+			}
+		}
+	}
+	w.W, w.Degree = scaled, scaled.RowSums(w.Pool)
+}
+
+// Teleports reports whether the walk ever jumps.
+func (w *Walk) Teleports() bool { return w.Eta < 1 }
+
+// Step returns the factor that turns the weights of row i into probabilities.
+func (w *Walk) Step(i int) float64 {
+	if w.Degree[i] == 0 {
+		return 0
+	}
+	return w.Eta / w.Degree[i]
+}
+
+// Steps returns Step for every vertex.
+func (w *Walk) Steps() []float64 { return par.Fill(w.Pool, w.N, w.Step) }
+
+// Jump returns the probability of jumping from i.
+func (w *Walk) Jump(i int) float64 {
+	if w.Degree[i] == 0 {
+		return 1
+	}
+	return 1 - w.Eta
+}
+
+// Paired returns W beside its transpose.
+func (w *Walk) Paired() *sparse.Paired {
+	if w.paired == nil {
+		w.paired = w.W.Pair(w.Pool)
+	}
+	return w.paired
+}
+
+// inward returns Wᵀ, perhaps with stored zeros.
+func (w *Walk) inward() *sparse.Matrix {
+	if w.transposed == nil && w.paired != nil {
+		return &sparse.Matrix{Rows: w.N, Cols: w.N, Ptr: w.paired.Ptr, Idx: w.paired.Idx, Val: w.paired.Back}
+	}
+	if w.transposed == nil {
+		w.transposed = w.W.Transpose(w.Pool)
+	}
+	return w.transposed
+}

@@ -1,0 +1,172 @@
+package npy
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+)
+
+var (
+	typeField  = regexp.MustCompile(`'descr':\s*'([<>|=][biufSU]\d{1,6})'`)
+	shapeField = regexp.MustCompile(`'shape':\s*\(([\d,\sL]*)\)`)
+	orderField = regexp.MustCompile(`'fortran_order':\s*True`)
+)
+
+// IsArray reports whether data starts like a .npy file.
+func IsArray(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
+
+// IsArchive reports whether data starts like a .npz file.
+func IsArchive(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x04")) }
+
+// Read reads a .npy file of the given size.
+func Read(j *job.Job, r io.Reader, size int64) (Array, error) {
+	header, used, err := readHeader(r)
+	if err != nil {
+		return Array{}, err
+	}
+	kind, shape := typeField.FindStringSubmatch(header), shapeField.FindStringSubmatch(header)
+	if kind == nil || shape == nil {
+		return Array{}, fmt.Errorf("the array is not of real numbers or text (complex, object and record arrays cannot be read): %.80q", strings.TrimSpace(header))
+	}
+	a := Array{Type: kind[1], fortran: orderField.MatchString(header)}
+	needed := float64(a.itemSize())
+	for _, word := range strings.FieldsFunc(shape[1], func(c rune) bool { return c < '0' || c > '9' }) {
+		side, err := strconv.ParseInt(word, 10, 32)
+		if err != nil {
+			return Array{}, fmt.Errorf("the array has a side of %s, which is too large", word)
+		}
+		a.Shape, needed = append(a.Shape, int(side)), needed*float64(side)
+	}
+	if needed != float64(size-used) || a.itemSize() == 0 {
+		return Array{}, fmt.Errorf("the header promises %.0f bytes of data, but the array has %d; is it cut short?", needed, size-used)
+	}
+	if err := j.Fits("the array", needed); err != nil {
+		return Array{}, err
+	}
+	a.Data = mem.Bytes(mem.Make[float64](int(needed)/8 + 1))[:int(needed)]
+	for piece := range slices.Chunk(a.Data, 1<<20) {
+		if _, err := io.ReadFull(r, piece); err != nil || j.Err() != nil {
+			return Array{}, errors.Join(err, j.Err())
+		}
+	}
+	_, err = io.Copy(io.Discard, r) // an archive checks its sum at the end
+	return a, err
+}
+
+func readHeader(r io.Reader) (header string, used int64, err error) {
+	start := make([]byte, len(magic)+6)
+	if _, err := io.ReadFull(r, start); err != nil || !IsArray(start) {
+		return "", 0, errors.New("it is not a .npy array, or is cut short")
+	}
+	// Version 1 gives the length in two bytes, and later ones in four.
+	length, text := int64(binary.LittleEndian.Uint32(start[8:])), []byte(nil)
+	if start[len(magic)] == 1 {
+		length, text = int64(binary.LittleEndian.Uint16(start[8:]))-2, start[10:]
+	}
+	rest, err := io.ReadAll(io.LimitReader(r, min(length, 1<<16)))
+	if err != nil || int64(len(rest)) != length {
+		return "", 0, errors.New("the array's header is cut short or damaged")
+	}
+	return string(text) + string(rest), int64(len(start)) + length, nil
+}
+
+// ReadArchive reads every array of a .npz file.
+func ReadArchive(j *job.Job, r io.ReaderAt, size int64) (map[string]Array, error) {
+	archive, err := zip.NewReader(r, size)
+	if err != nil {
+		return nil, fmt.Errorf("it is not a .npz file, or is cut short: %w", err)
+	}
+	arrays := map[string]Array{}
+	for _, file := range archive.File {
+		const bestDeflate = 1040
+		if file.CompressedSize64 > uint64(size) || file.UncompressedSize64/bestDeflate > file.CompressedSize64 {
+			return nil, fmt.Errorf("%s claims %d bytes, more than the file can hold", file.Name, file.UncompressedSize64)
+		}
+		member, err := file.Open()
+		if err == nil {
+			arrays[strings.TrimSuffix(file.Name, ".npy")], err = Read(j, member, int64(file.UncompressedSize64))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Name, err)
+		}
+	}
+	return arrays, nil
+}
+
+func (a Array) itemSize() int {
+	size, _ := strconv.Atoi(a.Type[2:])
+	if a.Type[1] == 'U' {
+		return 4 * size
+	}
+	return size
+}
+
+// view returns the data as values of type T, in this machine's byte order.
+func view[T any](a Array) []T {
+	var one T
+	size, data := int(unsafe.Sizeof(one)), a.Data
+	if order := a.Type[:1]; order != nativeOrder && strings.Contains("<>", order) {
+		data = mem.Bytes(make([]float64, len(data)/8+1))[:len(data)]
+		copy(data, a.Data)
+		for item := range slices.Chunk(data, size) {
+			slices.Reverse(item)
+		}
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/size)
+}
+
+func widen[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32](a Array) []float64 {
+	narrow := view[T](a)
+	x := mem.Make[float64](len(narrow))
+	for i, v := range narrow {
+		x[i] = float64(v)
+	}
+	return x
+}
+
+// Numbers returns the values of an array of any real type, in C order.
+func (a Array) Numbers() ([]float64, error) {
+	if a.Type == "" {
+		return nil, errors.New("an array is missing")
+	}
+	convert := map[string]func(Array) []float64{
+		"f8": view[float64], "f4": widen[float32], "b1": widen[uint8],
+		"i1": widen[int8], "i2": widen[int16], "i4": widen[int32], "i8": widen[int64],
+		"u1": widen[uint8], "u2": widen[uint16], "u4": widen[uint32], "u8": widen[uint64],
+	}[a.Type[1:]]
+	if convert == nil || a.fortran && len(a.Shape) > 2 {
+		return nil, fmt.Errorf("an array of type %s and shape %v cannot be read as numbers; save it as float64", a.Type, a.Shape)
+	}
+	x := convert(a)
+	if a.fortran && len(a.Shape) == 2 && len(x) > 0 {
+		x = dense.Over(a.Shape[1], a.Shape[0], x).T().Clone().Data
+	}
+	return x, nil
+}
+
+// Texts returns the values of an array of strings or bytes, or nil for any other.
+func (a Array) Texts() (texts []string) {
+	switch {
+	case strings.Contains(a.Type, "S"):
+		for item := range slices.Chunk(a.Data, a.itemSize()) {
+			texts = append(texts, strings.TrimRight(string(item), "\x00"))
+		}
+	case strings.Contains(a.Type, "U"):
+		for item := range slices.Chunk(view[rune](a), a.itemSize()/4) {
+			texts = append(texts, strings.TrimRight(string(item), "\x00"))
+		}
+	}
+	return texts
+}

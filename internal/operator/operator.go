@@ -1,0 +1,112 @@
+// Package operator is the form in which a Laplacian reaches the eigensolver: a sparse matrix, a
+// low-rank term, and what is known about them.
+package operator
+
+import (
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/frontal"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// Symmetric is the matrix Sparse − (uvᵀ + vuᵀ)/2.
+type Symmetric struct {
+	Sparse *sparse.Matrix // symmetric, with its whole diagonal stored
+	UV     dense.Matrix   // the rows u and v, or no rows
+	Norm   float64        // at least the largest magnitude of an eigenvalue
+
+	// Null is set for a Laplacian, which has no negative eigenvalue. Its part on each connected
+	// component spans that component's null space. The low-rank term connects all vertices.
+	Null []float64
+	// Floor, if not 0, is a guess at where the eigenvalues above 0 begin.
+	Floor float64
+	// Similar, if set, makes the public operator S·A·S⁻¹, where S = diag(Similar).
+	Similar []float64
+
+	Advisor frontal.Advisor
+}
+
+// Holder carries a Symmetric inside a public type, out of the reach of other modules.
+type Holder struct{ s *Symmetric }
+
+// Hold wraps s.
+func Hold(s *Symmetric) Holder { return Holder{s} }
+
+func (h Holder) held() *Symmetric { return h.s }
+
+// Of returns a copy of the Symmetric in a value that embeds a Holder, or nil.
+func Of(value any) *Symmetric {
+	if h, ok := value.(interface{ held() *Symmetric }); ok && h.held() != nil {
+		s := *h.held()
+		return &s
+	}
+	return nil
+}
+
+// Weights returns the matrix K for which the low-rank term times x is UVᵀ·K.
+func (s *Symmetric) Weights(p *par.Pool, x dense.Matrix) dense.Matrix {
+	if s.UV.Rows == 0 {
+		return dense.Matrix{Cols: x.Cols}
+	}
+	k := dense.SumOver(p, x.Rows, s.UV.Rows, x.Cols, func(k dense.Matrix, lo, hi int) {
+		dense.MulAdd(nil, k, 1, s.UV.Columns(lo, hi).N(), x.Band(lo, hi).N())
+	})
+	return dense.Product(nil, dense.Over(2, 2, []float64{0, -0.5, -0.5, 0}).N(), k.N())
+}
+
+// MulRows sets y to the rows of A·x that start at row first, given the Weights of x; with minus,
+// to those less y.
+func (s *Symmetric) MulRows(y, x, weights dense.Matrix, first int, minus bool) {
+	s.Sparse.MulRows(y, x, first, minus)
+	if s.UV.Rows > 0 {
+		kernel.MulAdd(y.Rows, y.Cols, s.UV.Rows, s.UV.Data[first:], 1, s.UV.Stride, weights.Data, weights.Stride, y.Data, y.Stride)
+	}
+}
+
+// Mul sets y = A·x.
+func (s *Symmetric) Mul(p *par.Pool, y, x dense.Matrix) { s.mul(p, y, x, false) }
+
+func (s *Symmetric) mul(p *par.Pool, y, x dense.Matrix, minus bool) {
+	weights := s.Weights(p, x)
+	p.Ranges(y.Rows, s.Sparse.BlockGrain(x.Cols), func(lo, hi int) { s.MulRows(y.Band(lo, hi), x, weights, lo, minus) })
+}
+
+// Recur sets y = A·x − y, the step of a three-term recurrence.
+func (s *Symmetric) Recur(p *par.Pool, y, x dense.Matrix) { s.mul(p, y, x, true) }
+
+// Permute returns A with its rows and columns in the given order, and nothing known about it.
+func (s *Symmetric) Permute(p *par.Pool, order []int32) *Symmetric {
+	t := &Symmetric{Sparse: s.Sparse.Sub(p, order), UV: dense.New(s.UV.Rows, s.UV.Cols), Norm: s.Norm}
+	for r := range s.UV.Rows {
+		copy(t.UV.Row(r), sparse.Gather(s.UV.Row(r), order))
+	}
+	return t
+}
+
+// Dense returns A as a dense matrix.
+func (s *Symmetric) Dense(p *par.Pool) dense.Matrix {
+	a := s.Sparse.Dense(p)
+	for r := range s.UV.Rows {
+		dense.MulAdd(p, a, -0.5, s.UV.Band(r, r+1).T(), s.UV.Band(1-r, 2-r).N())
+	}
+	return a
+}
+
+// Affine returns scale·A + shift·I, with nothing known about it but its pattern and norm.
+func (s *Symmetric) Affine(p *par.Pool, scale, shift float64) *Symmetric {
+	t := &Symmetric{Sparse: s.Sparse.WithValues(), UV: s.UV.N().Clone(), Norm: max(scale, -scale)*s.Norm + max(shift, -shift), Advisor: s.Advisor}
+	s.Sparse.EachRange(p, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			idx, val := s.Sparse.Row(i)
+			_, out := t.Sparse.Row(i)
+			for q, j := range idx {
+				if out[q] = scale * val[q]; int(j) == i {
+					out[q] += shift
+				}
+			}
+		}
+	})
+	t.UV.Band(0, t.UV.Rows/2).Scale(scale)
+	return t
+}

@@ -1,0 +1,127 @@
+package laplacian
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/graph"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/markov"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/operator"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+	"github.com/eigenwalk/eigenwalk/internal/wide"
+	"github.com/eigenwalk/eigenwalk/perron"
+)
+
+// Directed returns Chung's Laplacian of the random walk on w, whose entry (i, j) weighs the edge
+// from i to j. It finds the walk's stationary vector on the way.
+func Directed(ctx context.Context, w *csr.Matrix, options *Options) (*Laplacian, error) {
+	o := job.Options(options)
+	j := job.New(ctx, o.Settings)
+	if err := par.First([]error{o.checkKind("a directed", Normalized, Combinatorial), markov.CheckEta(o.Eta)}); err != nil {
+		return nil, err
+	}
+	edges, err := markov.Edges(j, sparse.Open(w))
+	if err != nil {
+		return nil, err
+	}
+	walk := markov.NewWalk(j, edges, o.Eta)
+	var classes *graph.Classes
+	j.Do(func() { walk.Paired() }, func() {
+		if o.Eta == 0 || o.Eta == 1 {
+			classes = graph.Classify(edges)
+		}
+	})
+	switch {
+	case classes == nil:
+	case classes.Irreducible():
+		walk.Eta = 1
+	case o.Eta == 0:
+		// More teleporting than this confines the smoothest vectors of a large graph to patches.
+		walk.Eta = 1 - min(0.01, 1/float64(walk.N))
+	default:
+		return nil, markov.Reducible(classes, "teleport with an eta below 1, or keep the largest component")
+	}
+	s, err := walk.Solve(markov.Request{Method: string(o.Perron)})
+	if err != nil {
+		return nil, err
+	}
+	l := normalized
+	if o.Kind == Combinatorial {
+		l = combinatorial
+	}
+	return &Laplacian{Kind: o.Kind, Eta: walk.Eta, Psi: s.Psi, Perron: perron.Method(s.Method), holder: operator.Hold(l(walk, s.Vector))}, j.Err()
+}
+
+func normalized(w *markov.Walk, v markov.Vector) *operator.Symmetric {
+	root := par.Fill(w.Pool, w.N, func(i int) float64 { return math.Sqrt(v.Psi[i]) })
+	right := par.Fill(w.Pool, w.N, func(i int) float64 { return 1 / root[i] })
+	if v.Wide != nil {
+		balance(w, v.Wide)
+		ones := slices.Repeat([]float64{1}, w.N)
+		s := symmetrised(w, ones, ones, ones, ones)
+		s.Null, s.Norm = par.Fill(w.Pool, w.N, func(i int) float64 { return v.Wide[i].Sqrt().Float64() }), 2
+		return s
+	}
+	s := symmetrised(w, slices.Repeat([]float64{1}, w.N), root, w.Steps(), right)
+	// Teleporting lifts the other eigenvalues to about 1 − η, and never below half of that.
+	s.Null, s.Norm, s.Floor = root, 2, 0.9*(1-w.Eta)
+	return s
+}
+
+// balance replaces the walk's paired weights by those of Ψ^½PΨ^-½, which are at most 1 however
+// wide the range of ψ. A teleporting walk never needs this, since its ψ is at least (1 − η)/n.
+func balance(w *markov.Walk, psi []wide.Float) {
+	pair := w.Paired()
+	entry := func(weight float64, from, to int) float64 {
+		return wide.From(weight).Mul(wide.From(w.Step(from))).Mul(psi[from].Div(psi[to]).Sqrt()).Float64()
+	}
+	pair.EachRange(w.Pool, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			idx, out, back := pair.Both(i)
+			for q, j := range idx {
+				out[q], back[q] = entry(out[q], i, int(j)), entry(back[q], int(j), i)
+			}
+		}
+	})
+}
+
+func combinatorial(w *markov.Walk, v markov.Vector) *operator.Symmetric {
+	ones := slices.Repeat([]float64{1}, w.N)
+	s := symmetrised(w, v.Psi, v.Psi, w.Steps(), ones)
+	s.Null, s.Norm = ones, 2*slices.Max(v.Psi)
+	return s
+}
+
+// symmetrised returns diag(diagonal) − (F + Fᵀ)/2, where F = diag(left)·P·diag(right) and the
+// steps turn the walk's weights into P. It takes over the walk's paired matrix.
+func symmetrised(w *markov.Walk, diagonal, left, steps, right []float64) *operator.Symmetric {
+	pair := w.Paired()
+	pair.EachRange(w.Pool, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			idx, out, back := pair.Both(i)
+			for q, j := range idx {
+				// The conversions forbid fused multiply-adds, which would break the symmetry.
+				out[q] = -(float64(out[q]*steps[i]*(left[i]*right[j])) + float64(back[q]*steps[j]*(left[j]*right[i]))) / 2
+				if int(j) == i {
+					out[q] += diagonal[i]
+				}
+			}
+		}
+	})
+	mem.Release(pair.Back)
+	s := &operator.Symmetric{Sparse: &pair.Matrix, Advisor: w.Advisor}
+	if w.Teleports() {
+		s.UV = dense.New(2, w.N)
+		for i := range w.N {
+			s.UV.Set(0, i, left[i]*w.Jump(i))
+			s.UV.Set(1, i, right[i]/float64(w.N))
+		}
+	}
+	return s
+}

@@ -1,0 +1,118 @@
+// Package laplacian builds the Laplacians of a weighted graph, directed or not. None is ever
+// dense: teleporting stays a term of rank two.
+//
+// A [Laplacian] is an operator for package eigs, which also reuses what was learnt in building it.
+package laplacian
+
+import (
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/operator"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/perron"
+)
+
+// Kind is a form of Laplacian. In the directed formulas (Chung 2005), P is the walk and Ψ has its
+// stationary vector on the diagonal. In the undirected ones, D has the degrees.
+type Kind string
+
+const (
+	// Normalized, the default, is I − (Ψ^½PΨ^-½ + Ψ^-½PᵀΨ^½)/2, or I − D^-½WD^-½.
+	Normalized Kind = "normalized"
+	// Combinatorial is Ψ − (ΨP + PᵀΨ)/2, or D − W.
+	Combinatorial Kind = "combinatorial"
+	// RandomWalk, for undirected graphs, is I − D⁻¹W. It is not symmetric: its eigenvectors are
+	// orthonormal when each vertex counts for its degree over the mean degree.
+	RandomWalk Kind = "random-walk"
+	// Beltrami, for undirected graphs, is RandomWalk on the weights D⁻¹WD⁻¹. That takes out the
+	// density with which the vertices were sampled (Coifman and Lafon 2006).
+	Beltrami Kind = "beltrami"
+)
+
+// Options adjust a call. The zero value is the default.
+type Options struct {
+	eigenwalk.Settings
+
+	// Kind is Normalized if empty.
+	Kind Kind
+
+	// Eta is the probability that the directed walk follows an edge rather than teleports. By
+	// default it is 1 on a strongly connected graph, and 1 − min(0.01, 1/n) on any other.
+	Eta float64
+
+	// Perron is the method for the directed walk's stationary vector.
+	Perron perron.Method
+}
+
+func (o *Options) checkKind(graph string, known ...Kind) error {
+	if o.Kind == "" {
+		o.Kind = Normalized
+	}
+	if !slices.Contains(known, o.Kind) {
+		return &eigenwalk.ArgumentError{Name: "the Laplacian", Problem: fmt.Sprintf("is %q, but for %s graph must be one of %v", o.Kind, graph, known)}
+	}
+	return nil
+}
+
+type holder = operator.Holder
+
+// Laplacian is an immutable n×n operator, and a gonum [mat.Matrix].
+type Laplacian struct {
+	Kind Kind
+
+	// A directed Laplacian has the Eta that it used, its walk's stationary vector, and the method
+	// that found that. Components of Psi below float64's range are 0 here, but not in the Laplacian.
+	Eta    float64
+	Psi    []float64
+	Perron perron.Method
+
+	holder
+}
+
+// Dims returns the number of vertices, twice.
+func (l *Laplacian) Dims() (rows, cols int) {
+	n := operator.Of(l).Sparse.Rows
+	return n, n
+}
+
+// At returns entry (i, j).
+func (l *Laplacian) At(i, j int) float64 {
+	s := operator.Of(l)
+	if n := uint(s.Sparse.Rows); uint(i) >= n || uint(j) >= n {
+		panic(mat.ErrIndexOutOfRange)
+	}
+	v := s.Sparse.At(i, j)
+	for r := range s.UV.Rows {
+		v -= s.UV.At(r, i) * s.UV.At(1-r, j) / 2
+	}
+	if s.Similar != nil {
+		v *= s.Similar[i] / s.Similar[j]
+	}
+	return v
+}
+
+// T returns a transposed view.
+func (l *Laplacian) T() mat.Matrix { return mat.Transpose{Matrix: l} }
+
+// MulBlock sets dst = L·x. The two must not overlap. An empty dst is sized to fit; any other wrong
+// shape panics.
+func (l *Laplacian) MulBlock(dst, x *mat.Dense) {
+	s := operator.Of(l)
+	out, in := dense.Destination(dst, s.Sparse.Rows, s.Sparse.Rows, x), dense.From(x)
+	if s.Similar != nil {
+		in = in.N().Clone()
+	}
+	for i, scale := range s.Similar {
+		kernel.Scale(in.Row(i), 1/scale, in.Row(i))
+	}
+	s.Mul(par.New(0), out, in)
+	for i, scale := range s.Similar {
+		kernel.Scale(out.Row(i), scale, out.Row(i))
+	}
+}

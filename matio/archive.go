@@ -1,0 +1,123 @@
+package matio
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/npy"
+)
+
+// formatVersion is the version of the .npz files that load back. Every release reads every
+// earlier version.
+const formatVersion = 1
+
+// anyLength stands for a side of an array that may have any length.
+const anyLength = -1
+
+func stamp(content string) []npy.Named {
+	return []npy.Named{integer("format_version", formatVersion), word("content", content)}
+}
+
+// archive reads the arrays of a .npz file. It keeps its first error, and then returns zeros.
+type archive struct {
+	arrays map[string]npy.Array
+	err    error
+}
+
+// load reads a saved file that must have the given content, and decodes it.
+func load[T any](ctx context.Context, path, content string, decode func(*archive) *T) (*T, Labels, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, nil, err
+	}
+	a := &archive{}
+	a.arrays, a.err = npy.ReadArchive(job.New(ctx, eigenwalk.Settings{}), f, info.Size())
+	if !a.has("content") || a.word("content") != content {
+		a.fail("it does not hold a saved %s", content)
+	}
+	if version := a.number("format_version"); version > formatVersion {
+		a.fail("it has format version %v, and this release reads up to %d; upgrade eigenwalk", version, formatVersion)
+	}
+	result, labels := decode(a), a.labels()
+	if a.err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, a.err)
+	}
+	return result, labels, nil
+}
+
+func (a *archive) fail(format string, args ...any) {
+	if a.err == nil {
+		a.err = fault(0, format, args...)
+	}
+}
+
+func (a *archive) has(name string) bool { return a.arrays[name].Type != "" }
+
+// floats returns an array that must have the given shape.
+func (a *archive) floats(name string, shape ...int) []float64 {
+	array := a.arrays[name]
+	fits := len(array.Shape) == len(shape)
+	for i := 0; fits && i < len(shape); i++ {
+		fits = shape[i] == anyLength || shape[i] == array.Shape[i]
+	}
+	x, err := array.Numbers()
+	if err != nil {
+		a.fail("%s: %v", name, err)
+	} else if !fits {
+		a.fail("the array %s has shape %v, which does not fit the others", name, array.Shape)
+	}
+	if a.err != nil {
+		return nil
+	}
+	return x
+}
+
+func (a *archive) matrix(name string, rows, cols int) dense.Matrix {
+	if x := a.floats(name, rows, cols); a.err == nil {
+		return dense.Over(a.arrays[name].Shape[0], a.arrays[name].Shape[1], x)
+	}
+	return dense.Matrix{}
+}
+
+func (a *archive) ints(name string, length int) []int {
+	x := a.floats(name, length)
+	whole := make([]int, len(x))
+	for i, v := range x {
+		if whole[i] = int(v); v != math.Trunc(v) || math.Abs(v) > 1<<53 {
+			a.fail("the array %s has %v, which is not a whole number", name, v)
+		}
+	}
+	return whole
+}
+
+func (a *archive) number(name string) float64 { return append(a.floats(name), 0)[0] }
+
+func (a *archive) word(name string) string {
+	texts := a.arrays[name].Texts()
+	if len(texts) != 1 {
+		a.fail("the text %s is missing", name)
+		return ""
+	}
+	return texts[0]
+}
+
+func (a *archive) labels() (labels Labels) {
+	for _, name := range a.arrays["labels"].Texts() {
+		l := Label{Name: name, Text: a.arrays[name].Texts()}
+		if l.Text == nil {
+			l.Numbers = a.ints(name, anyLength)
+		}
+		labels = append(labels, l)
+	}
+	return labels
+}

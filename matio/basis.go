@@ -1,0 +1,75 @@
+package matio
+
+import (
+	"context"
+
+	"github.com/eigenwalk/eigenwalk/basis"
+	"github.com/eigenwalk/eigenwalk/eigs"
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/npy"
+	"github.com/eigenwalk/eigenwalk/laplacian"
+	"github.com/eigenwalk/eigenwalk/perron"
+)
+
+// SaveBasis writes a basis, with any labels for its rows. A .npz file holds all of it, and loads
+// back; the other formats hold the vectors.
+func SaveBasis(ctx context.Context, path string, b *basis.Basis, labels Labels) error {
+	details := append(stamp("basis"), floats("values", b.Values), number("gap", b.Gap), flag("cuts_cluster", b.CutsCluster))
+	details = append(details, recipeArrays(b.Recipe)...)
+	if b.Psi != nil {
+		details = append(details, floats("psi", b.Psi))
+	}
+	if b.Vertices != nil {
+		details = append(details, ints("vertices", b.Vertices))
+		if len(labels) == 0 {
+			labels = Labels{{Name: "vertex", Numbers: b.Vertices}}
+		}
+	}
+	return sheet{name: "vectors", values: dense.From(b.Vectors), labels: labels, details: details}.save(ctx, path)
+}
+
+// LoadBasis reads what SaveBasis wrote to a .npz file.
+func LoadBasis(ctx context.Context, path string) (*basis.Basis, Labels, error) {
+	return load(ctx, path, "basis", func(a *archive) *basis.Basis {
+		vectors := a.matrix("vectors", anyLength, anyLength)
+		b := &basis.Basis{
+			Vectors: vectors.Gonum(), Values: a.floats("values", vectors.Cols),
+			Gap: a.number("gap"), CutsCluster: a.number("cuts_cluster") != 0, Recipe: a.recipe(),
+		}
+		if a.has("psi") {
+			b.Psi = a.floats("psi", vectors.Rows)
+		}
+		if a.has("vertices") {
+			b.Vertices = a.ints("vertices", vectors.Rows)
+		}
+		return b
+	})
+}
+
+func flag(name string, set bool) npy.Named {
+	if set {
+		return integer(name, 1)
+	}
+	return integer(name, 0)
+}
+
+func recipeArrays(r basis.Recipe) []npy.Named {
+	c := r.Cost
+	return []npy.Named{
+		word("laplacian", r.Laplacian), number("eta", r.Eta), number("residual", r.Residual),
+		word("perron_method", r.Perron), word("eigs_method", c.Method),
+		ints("cost", []int{c.Components, c.Products, c.Factorisations, int(c.FactorEntries), c.RandomBlocks}),
+	}
+}
+
+func (a *archive) recipe() basis.Recipe {
+	c := append(a.ints("cost", 5), 0, 0, 0, 0, 0)
+	return basis.Recipe{
+		Laplacian: laplacian.Kind(a.word("laplacian")), Eta: a.number("eta"), Residual: a.number("residual"),
+		Perron: perron.Method(a.word("perron_method")),
+		Cost: eigs.Cost{
+			Method: eigs.Method(a.word("eigs_method")), Components: c[0], Products: c[1],
+			Factorisations: c[2], FactorEntries: int64(c[3]), RandomBlocks: c[4],
+		},
+	}
+}

@@ -1,0 +1,33 @@
+package matio
+
+import (
+	"context"
+
+	"github.com/eigenwalk/eigenwalk/eigs"
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/npy"
+)
+
+// SaveVector writes a number for each vertex, under a name, in the format of path's extension.
+// Like every Save function, it replaces an earlier file whole or not at all.
+func SaveVector(ctx context.Context, path, name string, x []float64, labels Labels) error {
+	return sheet{name: name, values: dense.Over(len(x), 1, x), flat: true, labels: labels}.save(ctx, path)
+}
+
+// SaveEigenpairs writes eigenvectors, and in a .npz file their values too.
+func SaveEigenpairs(ctx context.Context, path string, r *eigs.Result, labels Labels) error {
+	return sheet{name: "vectors", values: dense.From(r.Vectors), labels: labels, details: []npy.Named{floats("values", r.Values)}}.save(ctx, path)
+}
+
+func floats(name string, x []float64) npy.Named {
+	return npy.Named{Name: name, Array: npy.Floats(x, len(x))}
+}
+func ints(name string, x []int) npy.Named { return npy.Named{Name: name, Array: npy.Ints(x, len(x))} }
+func number(name string, x float64) npy.Named {
+	return npy.Named{Name: name, Array: npy.Floats([]float64{x})}
+}
+func integer(name string, x int) npy.Named { return npy.Named{Name: name, Array: npy.Ints([]int{x})} }
+
+func word[T ~string](name string, x T) npy.Named {
+	return npy.Named{Name: name, Array: npy.Strings([]string{string(x)})}
+}

@@ -1,0 +1,190 @@
+// Package env has worlds for the learners of package smdp.
+package env
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/smdp"
+)
+
+// The actions of a Grid.
+const (
+	North = iota
+	East
+	South
+	West
+)
+
+const (
+	// GoalReward is paid on entering a Grid's goal, which ends the episode.
+	GoalReward = 100
+	// Wall is the state of a cell that is not free, and the goal of a Grid that has none.
+	Wall = -1
+)
+
+var (
+	moves   = []int{North, East, South, West}
+	offsets = [4][2]int{North: {-1, 0}, East: {0, 1}, South: {1, 0}, West: {0, -1}}
+)
+
+// Grid is a world of free cells and walls. Its states are the free cells, row by row. A move into a
+// wall or off the map stays put, and so does one in ten of the others.
+type Grid struct {
+	rows, cols int
+	state      []int32    // by cell
+	cell       []int32    // by state
+	next       [][4]int32 // by state and move
+	goal       int
+	failure    float64
+}
+
+var _ smdp.KnownEnv = (*Grid)(nil)
+
+// NewGrid returns the grid whose cell (row, col), counted from 0, is free if free says so.
+func NewGrid(rows, cols int, free func(row, col int) bool) (*Grid, error) {
+	if rows < 1 || cols < 1 || rows > (1<<29)/cols {
+		return nil, &eigenwalk.ArgumentError{Name: "the map", Problem: fmt.Sprintf("is %d×%d, but must have from 1 to %d cells", rows, cols, 1<<29)}
+	}
+	g := &Grid{rows: rows, cols: cols, state: make([]int32, rows*cols), goal: Wall, failure: 0.1}
+	for cell := range g.state {
+		if g.state[cell] = Wall; free(cell/cols, cell%cols) {
+			g.state[cell], g.cell = int32(len(g.cell)), append(g.cell, int32(cell))
+		}
+	}
+	if len(g.cell) == 0 {
+		return nil, &eigenwalk.ArgumentError{Name: "the map", Problem: "has no free cell"}
+	}
+	g.next = make([][4]int32, len(g.cell))
+	for s := range g.next {
+		row, col := g.Cell(s)
+		for move, offset := range offsets {
+			if g.next[s][move] = int32(g.State(row+offset[0], col+offset[1])); g.next[s][move] == Wall {
+				g.next[s][move] = int32(s)
+			}
+		}
+	}
+	return g, nil
+}
+
+func drawn(text string) *Grid {
+	lines := strings.Fields(text)
+	g, err := NewGrid(len(lines), len(lines[0]), func(row, col int) bool { return lines[row][col] != '#' })
+	if err != nil {
+		panic(err) // the built-in maps are valid
+	}
+	return g
+}
+
+// FourRooms returns the 104 states of Sutton, Precup and Singh (1999).
+func FourRooms() *Grid {
+	return drawn(`
+		#############
+		#.....#.....#
+		#.....#.....#
+		#...........#
+		#.....#.....#
+		#.....#.....#
+		##.####.....#
+		#.....###.###
+		#.....#.....#
+		#.....#.....#
+		#...........#
+		#.....#.....#
+		#############`)
+}
+
+// EightRooms returns two copies of FourRooms side by side: 210 states, as in Osentoski and
+// Mahadevan (2007).
+func EightRooms() *Grid {
+	return drawn(`
+		#########################
+		#.....#.....#.....#.....#
+		#.....#.....#.....#.....#
+		#.......................#
+		#.....#.....#.....#.....#
+		#.....#.....#.....#.....#
+		##.####.....##.####.....#
+		#.....###.###.....###.###
+		#.....#.....#.....#.....#
+		#.....#.....#.....#.....#
+		#.......................#
+		#.....#.....#.....#.....#
+		#########################`)
+}
+
+// WithGoal returns the same grid with a goal.
+func (g *Grid) WithGoal(row, col int) (*Grid, error) {
+	with := *g
+	if with.goal = g.State(row, col); with.goal == Wall || g.States() == 1 {
+		return nil, &eigenwalk.ArgumentError{Name: "the goal", Problem: fmt.Sprintf("is row %d, column %d, but must be one of several free cells of the %d×%d map, counting from 0", row, col, g.rows, g.cols)}
+	}
+	return &with, nil
+}
+
+// WithFailure returns the same grid with another probability that a move stays put.
+func (g *Grid) WithFailure(probability float64) (*Grid, error) {
+	if !(probability >= 0 && probability < 1) {
+		return nil, &eigenwalk.ArgumentError{Name: "the probability of failure", Problem: fmt.Sprintf("is %v, but must be at least 0 and below 1", probability)}
+	}
+	with := *g
+	with.failure = probability
+	return &with, nil
+}
+
+// Size returns the numbers of rows and columns.
+func (g *Grid) Size() (rows, cols int) { return g.rows, g.cols }
+
+// Goal returns the goal's state, or Wall.
+func (g *Grid) Goal() int { return g.goal }
+
+// State returns the state of a cell, or Wall.
+func (g *Grid) State(row, col int) int {
+	if row < 0 || row >= g.rows || col < 0 || col >= g.cols {
+		return Wall
+	}
+	return int(g.state[row*g.cols+col])
+}
+
+// Cell returns the cell of a state.
+func (g *Grid) Cell(state int) (row, col int) {
+	return int(g.cell[state]) / g.cols, int(g.cell[state]) % g.cols
+}
+
+// States returns the number of free cells.
+func (g *Grid) States() int { return len(g.cell) }
+
+// Actions returns the four moves.
+func (g *Grid) Actions(int) []int { return moves }
+
+// Start draws any state but the goal.
+func (g *Grid) Start(rng *rand.Rand) int {
+	for {
+		if s := rng.IntN(g.States()); s != g.goal {
+			return s
+		}
+	}
+}
+
+// Step tries a move.
+func (g *Grid) Step(state, move int, rng *rand.Rand) smdp.Step {
+	if rng.Float64() < g.failure {
+		return g.enter(state)
+	}
+	return g.enter(int(g.next[state][move]))
+}
+
+// Outcomes lists the results of a move.
+func (g *Grid) Outcomes(state, move int, yield func(smdp.Step, float64)) {
+	yield(g.enter(int(g.next[state][move])), 1-g.failure)
+	yield(g.enter(state), g.failure)
+}
+
+func (g *Grid) enter(state int) smdp.Step {
+	if state == g.goal {
+		return smdp.Step{Next: state, Reward: GoalReward, Done: true}
+	}
+	return smdp.Step{Next: state}
+}

@@ -1,0 +1,191 @@
+package smdp
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// Model says where each pair leads, how often, and how long that takes.
+type Model struct {
+	*Pairs
+	leads   table  // from pairs to states
+	follows *table // from pairs to the pairs seen next; nil for an exact model
+}
+
+// ending is one way in which a pair can end, summed over its durations K.
+type ending struct {
+	pair, next  int32
+	probability float64
+	time        float64 // E[K] on this ending
+	discount    float64 // E[γᴷ] on this ending; 0 where the episode is over
+}
+
+// Model returns the exact model. The environment must be a [KnownEnv].
+func (p *Process) Model(ctx context.Context, s *eigenwalk.Settings) (*Model, error) {
+	endings, _, err := p.endings(job.New(ctx, job.Options(s)), 1)
+	if err != nil {
+		return nil, err
+	}
+	n := len(endings)
+	from, to, weight, time := make([]int32, n), make([]int32, n), make([]float64, n), make([]float64, n)
+	for i, e := range endings {
+		from[i], to[i], weight[i], time[i] = e.pair, e.next, e.probability, e.time
+	}
+	return &Model{Pairs: p.Pairs, leads: tally(p.Len(), p.States(), from, to, weight, time)}, nil
+}
+
+// endings returns every pair's endings, in order of pair, and its expected discounted reward.
+func (p *Process) endings(j *job.Job, gamma float64) (all []ending, rewards []float64, err error) {
+	env, known := p.env.(KnownEnv)
+	if !known {
+		return nil, nil, &eigenwalk.ArgumentError{Name: "the environment", Problem: "has no Outcomes method, so only samples can show its model"}
+	}
+	rewards = make([]float64, p.Len())
+	shelf := par.Shelf[*follower]{New: func() *follower { return newFollower(p, env, gamma) }}
+	type piece struct {
+		endings []ending
+		err     error
+	}
+	for _, r := range par.Map(j.Pool, p.Len(), 2048, func(lo, hi int) piece {
+		f := shelf.Take()
+		defer shelf.Return(f)
+		f.endings, f.err = make([]ending, 0, 2*(hi-lo)), j.Report("model", float64(lo)/float64(p.Len()))
+		for x := lo; x < hi && f.err == nil; x++ {
+			rewards[x] = f.follow(x)
+		}
+		return piece{f.endings, f.err}
+	}) {
+		if all = append(all, r.endings...); r.err != nil {
+			return nil, nil, r.err
+		}
+	}
+	return all, rewards, nil
+}
+
+// follower pushes a pair's probability forward, step by step, until none is left running.
+type follower struct {
+	*Process
+	known KnownEnv
+	gamma float64
+	yield func(Step, float64)
+
+	endings []ending
+	err     error
+
+	pair, action, firstEnding  int
+	duration, discount, reward float64
+	mass                       float64 // of the state being stepped from
+	running, next              []share
+	runningAt, endingAt        []int32 // by state: where it may stand in next and in endings
+}
+
+type share struct {
+	state int
+	mass  float64
+}
+
+func newFollower(p *Process, env KnownEnv, gamma float64) *follower {
+	f := &follower{Process: p, known: env, gamma: gamma, runningAt: make([]int32, p.States()), endingAt: make([]int32, p.States())}
+	f.yield = f.arrive
+	return f
+}
+
+// follow appends a pair's endings, and returns its expected discounted reward.
+func (f *follower) follow(pair int) float64 {
+	const negligible = 1e-18
+	state, action := f.At(pair)
+	f.pair, f.action, f.firstEnding, f.reward, f.discount = pair, action, len(f.endings), 0, 1
+	f.running = append(f.running[:0], share{state, 1})
+	for f.duration = 1; len(f.running) > 0 && f.err == nil; f.duration, f.discount = f.duration+1, f.discount*f.gamma {
+		if f.duration > maxDuration {
+			f.err = &eigenwalk.ArgumentError{Name: fmt.Sprint("action ", action), Problem: fmt.Sprint("never ends from state ", state)}
+		}
+		f.next = f.next[:0]
+		for _, s := range f.running {
+			if f.mass = s.mass; s.mass > negligible {
+				f.known.Outcomes(s.state, f.primitive(s.state, action), f.yield)
+			}
+		}
+		f.running, f.next = f.next, f.running
+	}
+	return f.reward
+}
+
+func (f *follower) arrive(step Step, probability float64) {
+	if step.Next < 0 || step.Next >= f.States() || !(probability >= 0 && probability <= 1) {
+		f.err = &eigenwalk.ArgumentError{Name: "the environment", Problem: fmt.Sprintf("leads to state %d with probability %v", step.Next, probability)}
+		return
+	}
+	mass, stop, onward := f.mass*probability, 1.0, 0.0
+	if f.reward += f.discount * mass * step.Reward; !step.Done {
+		stop, onward = f.stop(step.Next, f.action), f.discount*f.gamma
+	}
+	if ended := mass * stop; ended > 0 {
+		at := f.firstEnding + int(f.endingAt[step.Next])
+		if at >= len(f.endings) || int(f.endings[at].next) != step.Next {
+			at, f.endings = len(f.endings), append(f.endings, ending{pair: int32(f.pair), next: int32(step.Next)})
+			f.endingAt[step.Next] = int32(at - f.firstEnding)
+		}
+		e := &f.endings[at]
+		e.probability, e.time, e.discount = e.probability+ended, e.time+ended*f.duration, e.discount+ended*onward
+	}
+	if stop < 1 {
+		at := int(f.runningAt[step.Next])
+		if at >= len(f.next) || f.next[at].state != step.Next {
+			at, f.next = len(f.next), append(f.next, share{state: step.Next})
+			f.runningAt[step.Next] = int32(at)
+		}
+		f.next[at].mass += mass * (1 - stop)
+	}
+}
+
+// Estimate returns the model that samples show, in time linear in their number. If pairs is nil,
+// the pairs are those that the samples take, and the states run up to the largest that they name.
+func Estimate(pairs *Pairs, samples []Transition) (*Model, error) {
+	n, states := len(samples), 0
+	from, to, time := make([]int32, n), make([]int32, n), make([]float64, n)
+	for i, t := range samples {
+		if min(t.State, t.Action, t.Next) < 0 || max(t.State, t.Action, t.Next) > maxID || !(t.Duration >= 0) || math.IsInf(t.Duration, 1) {
+			return nil, badSample(i, t, "states and actions count from 0, and a duration is positive and finite")
+		}
+		from[i], to[i], states = int32(t.State), int32(t.Action), max(states, t.State+1, t.Next+1)
+	}
+	if n == 0 {
+		return nil, &eigenwalk.ArgumentError{Name: "the samples", Problem: "are empty"}
+	}
+	if pairs == nil {
+		pairs = newPairs(states, from, to)
+	}
+	var before, after []int32
+	for i, t := range samples {
+		x := pairs.Index(t.State, t.Action)
+		if x < 0 || t.Next >= pairs.States() {
+			return nil, badSample(i, t, "the pairs have no such state or action")
+		}
+		if from[i], to[i], time[i] = int32(x), int32(t.Next), t.steps(); i > 0 && !t.First && !samples[i-1].Done && samples[i-1].Next == t.State {
+			before, after = append(before, from[i-1]), append(after, from[i])
+		}
+	}
+	m := &Model{Pairs: pairs, follows: &table{}}
+	par.New(0).Do(
+		func() { m.leads = tally(pairs.Len(), pairs.States(), from, to, nil, time) },
+		func() { *m.follows = tally(pairs.Len(), pairs.Len(), before, after, nil, nil) },
+	)
+	return m, nil
+}
+
+func (t Transition) steps() float64 {
+	if t.Duration == 0 {
+		return 1
+	}
+	return t.Duration
+}
+
+func badSample(i int, t Transition, problem string) error {
+	return &eigenwalk.ArgumentError{Name: fmt.Sprint("sample ", i), Problem: fmt.Sprintf("is %+v, but %s", t, problem)}
+}

@@ -1,0 +1,129 @@
+// Package smdp learns to act in semi-Markov decision processes, and turns their experience into
+// the graphs from which package basis builds features (Osentoski and Mahadevan 2007).
+//
+// Bring an [Env] and any [Option]s, and join them in a [Process]. Its [Model], exact or estimated
+// from samples, gives the graphs.
+package smdp
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk"
+)
+
+// Env is a world with finitely many states, numbered from 0. Its methods are called concurrently,
+// so all their randomness must come from rng.
+type Env interface {
+	States() int
+	// Actions lists the ids of a state's primitive actions. Ids are from 0, and states may differ.
+	Actions(state int) []int
+	// Start draws the first state of an episode.
+	Start(rng *rand.Rand) int
+	// Step takes one primitive action.
+	Step(state, action int, rng *rand.Rand) Step
+}
+
+// Step is the result of a primitive action.
+type Step struct {
+	Next   int
+	Reward float64
+	Done   bool // the episode is over
+}
+
+// KnownEnv is an Env that can list its probabilities, as [Process.Model] needs.
+type KnownEnv interface {
+	Env
+	// Outcomes calls yield with each result that Step can give.
+	Outcomes(state, action int, yield func(step Step, probability float64))
+}
+
+// Option is an action that lasts: it follows a policy until it stops (Sutton, Precup and Singh 1999).
+type Option interface {
+	// Starts lists the states in which the option can be chosen: its initiation set.
+	Starts() []int
+	// Action returns the primitive action that it takes in a state.
+	Action(state int) int
+	// Stop returns the probability that it ends on reaching a state.
+	Stop(state int) float64
+}
+
+// maxDuration ends an option that has not stopped by itself, as one that loops never would.
+const maxDuration = 1 << 20
+
+// Process is an environment with options. Primitive actions keep their ids, and the options take
+// the next ones, in order.
+type Process struct {
+	*Pairs
+	env        Env
+	options    []Option
+	primitives int
+}
+
+// NewProcess joins an environment and its options.
+func NewProcess(env Env, options ...Option) (*Process, error) {
+	p := &Process{env: env, options: options}
+	var states, actions []int32
+	for s := range env.States() {
+		for _, a := range env.Actions(s) {
+			if a < 0 || a > maxID {
+				return nil, &eigenwalk.ArgumentError{Name: fmt.Sprint("state ", s), Problem: fmt.Sprintf("has the action id %d, outside 0 to %d", a, maxID)}
+			}
+			states, actions, p.primitives = append(states, int32(s)), append(actions, int32(a)), max(p.primitives, a+1)
+		}
+	}
+	for id, option := range options {
+		for _, s := range option.Starts() {
+			if s < 0 || s >= env.States() || !slices.Contains(env.Actions(s), option.Action(s)) {
+				return nil, &eigenwalk.ArgumentError{Name: fmt.Sprint("option ", id), Problem: fmt.Sprintf("starts in state %d, which does not exist or lacks its first action", s)}
+			}
+			states, actions = append(states, int32(s)), append(actions, int32(p.primitives+id))
+		}
+	}
+	if len(states) == 0 {
+		return nil, &eigenwalk.ArgumentError{Name: "the environment", Problem: "has no state with an action"}
+	}
+	p.Pairs = newPairs(env.States(), states, actions)
+	return p, nil
+}
+
+// Transition is one decision and what came of it.
+type Transition struct {
+	State, Action, Next int
+	Reward              float64 // discounted to the moment of the decision
+	Duration            float64 // in primitive steps; 0 means 1
+	Done                bool    // Next ends the episode, and has no value
+	First               bool    // it does not follow on from the transition before it
+}
+
+// Run takes an action, or follows an option to its end, discounting rewards by gamma.
+func (p *Process) Run(state, action int, gamma float64, rng *rand.Rand) Transition {
+	t := Transition{State: state, Action: action, Next: state}
+	for discount := 1.0; ; discount *= gamma {
+		step := p.env.Step(t.Next, p.primitive(t.Next, action), rng)
+		t.Next, t.Done, t.Reward, t.Duration = step.Next, step.Done, t.Reward+discount*step.Reward, t.Duration+1
+		if t.Done || t.Duration >= maxDuration {
+			return t
+		}
+		if stop := p.stop(t.Next, action); stop >= 1 || stop > 0 && rng.Float64() < stop {
+			return t
+		}
+	}
+}
+
+// primitive returns the primitive action that an action or option takes in a state.
+func (p *Process) primitive(state, action int) int {
+	if action < p.primitives {
+		return action
+	}
+	return p.options[action-p.primitives].Action(state)
+}
+
+// stop returns the probability that an action or option ends on reaching a state.
+func (p *Process) stop(state, action int) float64 {
+	if action < p.primitives {
+		return 1
+	}
+	return p.options[action-p.primitives].Stop(state)
+}
