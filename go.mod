@@ -11,6 +11,7 @@ require (
 	golang.org/x/text v0.36.0
 	gonum.org/v1/gonum v0.18.0
 	gonum.org/v1/plot v0.17.0
+	pgregory.net/rapid v1.3.0
 )
 
 require (

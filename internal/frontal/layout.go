@@ -51,17 +51,17 @@ func layOut(tree *order.Tree) *Plan {
 	l.grain = max(l.nodes[root].cost/taskCount, leastTaskCost)
 	l.placeChain(root)
 
-	next := mem.Make[int32](len(l.nodes)) // by node, its next free position
-	for i := range l.nodes {
-		if b := &l.nodes[i]; b.into == int32(i) {
-			next[i] = l.Fronts[b.front].First
-		}
+	// Merged nodes keep their order inside a front. Any other would repeat one pattern of rounding
+	// errors in every front of a long chain.
+	next, taken := mem.Make[int32](len(tree.Nodes)), mem.Make[int32](fronts) // positions, by node and by front
+	for i, node := range tree.Nodes {
+		front := l.nodes[l.nodes[i].into].front
+		next[i], taken[front] = l.Fronts[front].First+taken[front], taken[front]+node.Width
 	}
 	l.Order, l.Position = mem.Make[int32](len(tree.NodeOf)), tree.NodeOf
 	for v, node := range tree.NodeOf {
-		at := &next[l.nodes[node].into]
-		l.Order[*at], l.Position[v] = int32(v), *at
-		*at++
+		l.Order[next[node]], l.Position[v] = int32(v), next[node]
+		next[node]++
 	}
 	return l.Plan
 }

@@ -12,19 +12,19 @@ const Panel = 8
 
 // set is one implementation of every kernel.
 type set struct {
-	name              string
-	gemm              func(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []float64, ldc, keep int)
-	sparsePanel       func(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width, minus int)
-	forward, backward func(strips []Strip, rows []int32, val, x []float64)
-	dot               func(x, y []float64) float64
-	sum               func(x []float64) float64
-	axpy, scale       func(y []float64, alpha float64, x []float64)
-	dotAxpy4          func(a []float64, lda int, x, y, weights, dots []float64)
-	scatter           func(dst []float64, stride int, src []float64, index []int32, upper int)
+	name                string
+	gemm                func(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []float64, ldc, keep int)
+	sparsePanel         func(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width, minus int)
+	forward, backward   func(strips []Strip, rows []int32, val, x []float64)
+	dot                 func(x, y []float64) float64
+	sum                 func(x []float64) float64
+	axpy, scale, divide func(y []float64, alpha float64, x []float64)
+	dotAxpy4            func(a []float64, lda int, x, y, weights, dots []float64)
+	scatter             func(dst []float64, stride int, src []float64, index []int32, upper int)
 }
 
 var (
-	plain  = set{"go", gemmGo, sparsePanelGo, forwardGo, backwardGo, dotGo, sumGo, axpyGo, scaleGo, dotAxpy4Go, scatterGo}
+	plain  = set{"go", gemmGo, sparsePanelGo, forwardGo, backwardGo, dotGo, sumGo, axpyGo, scaleGo, divideGo, dotAxpy4Go, scatterGo}
 	active = append(accelerated(), plain)[0]
 )
 
@@ -106,6 +106,9 @@ func Axpy(y []float64, alpha float64, x []float64) { active.axpy(y[:len(x)], alp
 
 // Scale sets y = alpha·x. They may be one slice.
 func Scale(y []float64, alpha float64, x []float64) { active.scale(y[:len(x)], alpha, x) }
+
+// Divide sets y = x/alpha. It is slower than Scale, but its rounding errors have no common bias.
+func Divide(y []float64, alpha float64, x []float64) { active.divide(y[:len(x)], alpha, x) }
 
 // DotAxpy4 reads a 4×len(x) matrix A once, for both dots += A·x and y += Aᵀ·weights.
 func DotAxpy4(a []float64, lda int, x, y, weights, dots []float64) {

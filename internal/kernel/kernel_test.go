@@ -105,14 +105,33 @@ func TestSweepsMatchTwin(t *testing.T) {
 	})
 }
 
+func TestScatterMatchesTwin(t *testing.T) {
+	agree(t, func(s set, rng *rand.Rand) []float64 {
+		stride, upper, keep := Panel*(1+rng.IntN(6)), rng.IntN(2), rng.Float64()
+		index := []int32{rng.Int32N(Panel)}
+		for i := index[0] + 1; int(i) < stride; i++ {
+			if rng.Float64() < keep {
+				index = append(index, i)
+			}
+		}
+		dst := random(rng, stride*stride)
+		s.scatter(dst, stride, random(rng, len(index)*len(index)), index, upper)
+		for i := range stride {
+			clear(dst[i*stride:][:i*upper])
+		}
+		return dst
+	})
+}
+
 func TestVectorKernelsMatchTwin(t *testing.T) {
 	agree(t, func(s set, rng *rand.Rand) []float64 {
 		n := rng.IntN(90)
 		x, y, z, dots := random(rng, n+Panel), random(rng, n+Panel), random(rng, n+Panel), random(rng, 4)
 		s.axpy(y[:n], 0.3, x[:n])
 		s.scale(z[:n], -2, x[:n])
+		s.divide(x[:n], 3, z[:n])
 		s.dotAxpy4(random(rng, 4*(n+1)), n+1, z[:n], y[:n], random(rng, 4), dots)
-		return slices.Concat(y, z, dots, []float64{s.dot(x[:n], y[:n]), s.sum(x[:n])})
+		return slices.Concat(x, y, z, dots, []float64{s.dot(x[:n], y[:n]), s.sum(x[:n])})
 	})
 }
 

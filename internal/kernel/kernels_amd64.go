@@ -29,7 +29,13 @@ func axpyAVX512(y []float64, alpha float64, x []float64)
 func scaleAVX512(y []float64, alpha float64, x []float64)
 
 //go:noescape
+func divideAVX512(y []float64, alpha float64, x []float64)
+
+//go:noescape
 func dotAxpy4AVX512(a []float64, lda int, x []float64, y []float64, weights []float64, dots []float64)
+
+//go:noescape
+func scatterAVX512(dst []float64, stride int, src []float64, index []int32, upper int)
 
 //go:noescape
 func gemmAVX2(m int, n int, k int, a []float64, aRow int, aCol int, b []float64, ldb int, c []float64, ldc int, keep int)
@@ -54,6 +60,9 @@ func axpyAVX2(y []float64, alpha float64, x []float64)
 
 //go:noescape
 func scaleAVX2(y []float64, alpha float64, x []float64)
+
+//go:noescape
+func divideAVX2(y []float64, alpha float64, x []float64)
 
 //go:noescape
 func dotAxpy4AVX2(a []float64, lda int, x []float64, y []float64, weights []float64, dots []float64)

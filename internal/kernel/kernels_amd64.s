@@ -23,7 +23,7 @@ DATA laneMasks<>+120(SB)/8, $+0
 GLOBL laneMasks<>(SB), RODATA|NOPTR, $128
 
 // func gemmAVX512(m int, n int, k int, a []float64, aRow int, aCol int, b []float64, ldb int, c []float64, ldc int, keep int)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
 TEXT ·gemmAVX512(SB), NOSPLIT, $8-136
 	MOVQ aRow+48(FP), AX
 	SHLQ $0x03, AX
@@ -687,8 +687,11 @@ loop29:
 	MOVQ   (SP), R13
 	LEAQ   (R12)(R13*8), R12
 	MOVQ   k+16(FP), R13
+	MOVQ   DI, R14
 
 step31:
+	PREFETCHT0       2048(R14)
+	ADDQ             $0x40, R14
 	VMOVUPD.Z        (R12), K1, Z8
 	VFMADD231PD.BCST (R10), Z8, Z0
 	VFMADD231PD.BCST (R10)(AX*1), Z8, Z1
@@ -1512,6 +1515,63 @@ skip93:
 	VZEROUPPER
 	RET
 
+// func divideAVX512(y []float64, alpha float64, x []float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·divideAVX512(SB), NOSPLIT, $0-56
+	MOVQ         x_base+32(FP), AX
+	MOVQ         y_base+0(FP), CX
+	VBROADCASTSD alpha+24(FP), Z0
+	MOVQ         x_len+40(FP), DX
+	MOVQ         $0x00000000, BX
+	CMPQ         DX, $0x20
+	JLT          end95
+
+loop94:
+	VMOVUPD (AX)(BX*8), Z1
+	VDIVPD  Z0, Z1, Z1
+	VMOVUPD Z1, (CX)(BX*8)
+	VMOVUPD 64(AX)(BX*8), Z1
+	VDIVPD  Z0, Z1, Z1
+	VMOVUPD Z1, 64(CX)(BX*8)
+	VMOVUPD 128(AX)(BX*8), Z1
+	VDIVPD  Z0, Z1, Z1
+	VMOVUPD Z1, 128(CX)(BX*8)
+	VMOVUPD 192(AX)(BX*8), Z1
+	VDIVPD  Z0, Z1, Z1
+	VMOVUPD Z1, 192(CX)(BX*8)
+	ADDQ    $0x20, BX
+	SUBQ    $0x20, DX
+	CMPQ    DX, $0x20
+	JGE     loop94
+
+end95:
+	CMPQ DX, $0x08
+	JLT  end97
+
+loop96:
+	VMOVUPD (AX)(BX*8), Z1
+	VDIVPD  Z0, Z1, Z1
+	VMOVUPD Z1, (CX)(BX*8)
+	ADDQ    $0x08, BX
+	SUBQ    $0x08, DX
+	CMPQ    DX, $0x08
+	JGE     loop96
+
+end97:
+	CMPQ      DX, $0x00
+	JEQ       skip98
+	MOVQ      $-1, SI
+	BZHIQ     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (AX)(BX*8), K1, Z1
+	VDIVPD    Z0, Z1, Z1
+	VMOVUPD   Z1, K1, (CX)(BX*8)
+	ADDQ      $0x08, BX
+
+skip98:
+	VZEROUPPER
+	RET
+
 // func dotAxpy4AVX512(a []float64, lda int, x []float64, y []float64, weights []float64, dots []float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·dotAxpy4AVX512(SB), NOSPLIT, $0-128
@@ -1538,9 +1598,9 @@ TEXT ·dotAxpy4AVX512(SB), NOSPLIT, $0-128
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x08
-	JLT          end95
+	JLT          end100
 
-loop94:
+loop99:
 	VMOVUPD     (AX)(BX*8), Z8
 	VMOVUPD     (CX)(BX*8), Z9
 	VMOVUPD     (SI)(BX*8), Z10
@@ -1559,11 +1619,11 @@ loop94:
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         loop94
+	JGE         loop99
 
-end95:
+end100:
 	CMPQ        DX, $0x00
-	JEQ         skip96
+	JEQ         skip101
 	MOVQ        $-1, R10
 	BZHIQ       DX, R10, R10
 	KMOVW       R10, K1
@@ -1584,7 +1644,7 @@ end95:
 	VMOVUPD     Z9, K1, (CX)(BX*8)
 	ADDQ        $0x08, BX
 
-skip96:
+skip101:
 	MOVQ          dots_base+104(FP), AX
 	VEXTRACTF64X4 $0x01, Z0, Y4
 	VADDPD        Y4, Y0, Y0
@@ -1621,8 +1681,78 @@ skip96:
 	VZEROUPPER
 	RET
 
+// func scatterAVX512(dst []float64, stride int, src []float64, index []int32, upper int)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·scatterAVX512(SB), NOSPLIT, $256-88
+	LEAQ (SP), AX
+	MOVQ index_base+56(FP), CX
+	MOVQ index_len+64(FP), DX
+	MOVQ $0x00000000, BX
+
+batch102:
+	MOVQ AX, SI
+	LEAQ 256(AX), DI
+
+open103:
+	MOVLQSX (CX)(BX*4), R8
+	ANDQ    $-8, R8
+	MOVL    BX, (SI)
+	MOVL    R8, 4(SI)
+	XORQ    R9, R9
+
+lane104:
+	MOVLQSX (CX)(BX*4), R10
+	SUBQ    R8, R10
+	CMPQ    R10, $0x08
+	JGE     closed105
+	BTSQ    R10, R9
+	INCQ    BX
+	CMPQ    BX, DX
+	JLT     lane104
+
+closed105:
+	MOVQ R9, 8(SI)
+	ADDQ $0x10, SI
+	CMPQ BX, DX
+	JGE  described106
+	CMPQ SI, DI
+	JLT  open103
+
+described106:
+	MOVQ    DX, DI
+	MOVQ    $0x00000000, R8
+	MOVQ    src_base+32(FP), R9
+	CMPQ    upper+80(FP), $0x00
+	CMOVQNE BX, DI
+
+row107:
+	MOVQ    AX, R11
+	MOVLQSX (CX)(R8*4), R10
+	IMULQ   stride+24(FP), R10
+	MOVQ    dst_base+0(FP), R12
+	LEAQ    (R12)(R10*8), R10
+
+group108:
+	MOVLQSX     (R11), R12
+	MOVLQSX     4(R11), R13
+	KMOVW       8(R11), K1
+	VEXPANDPD.Z (R9)(R12*8), K1, Z0
+	VADDPD      (R10)(R13*8), Z0, Z0
+	VMOVUPD     Z0, (R10)(R13*8)
+	ADDQ        $0x10, R11
+	CMPQ        R11, SI
+	JLT         group108
+	LEAQ        (R9)(DX*8), R9
+	INCQ        R8
+	CMPQ        R8, DI
+	JLT         row107
+	CMPQ        BX, DX
+	JLT         batch102
+	VZEROUPPER
+	RET
+
 // func gemmAVX2(m int, n int, k int, a []float64, aRow int, aCol int, b []float64, ldb int, c []float64, ldc int, keep int)
-// Requires: AVX, CMOV, FMA3
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·gemmAVX2(SB), NOSPLIT, $8-136
 	MOVQ aRow+48(FP), AX
 	SHLQ $0x03, AX
@@ -1635,11 +1765,11 @@ TEXT ·gemmAVX2(SB), NOSPLIT, $8-136
 	LEAQ (AX)(AX*2), CX
 	MOVQ $0x00000000, (SP)
 
-strip97:
+strip109:
 	MOVQ    n+8(FP), DI
 	SUBQ    (SP), DI
 	CMPQ    DI, $0x04
-	JLE     fewer99
+	JLE     fewer111
 	MOVQ    $0x00000004, R8
 	SUBQ    $0x04, DI
 	CMPQ    DI, R8
@@ -1653,9 +1783,9 @@ strip97:
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    m+0(FP), R9
 	CMPQ    R9, $0x06
-	JLT     end101
+	JLT     end113
 
-loop100:
+loop112:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1674,8 +1804,11 @@ loop100:
 	MOVQ   (SP), R13
 	LEAQ   (R12)(R13*8), R12
 	MOVQ   k+16(FP), R13
+	MOVQ   DI, R14
 
-step102:
+step114:
+	PREFETCHT0   2048(R14)
+	ADDQ         $0x40, R14
 	VMOVUPD      (R12), Y13
 	VMASKMOVPD   32(R12), Y0, Y14
 	VBROADCASTSD (R10), Y15
@@ -1700,9 +1833,9 @@ step102:
 	ADDQ         DX, R11
 	ADDQ         BX, R12
 	DECQ         R13
-	JNE          step102
+	JNE          step114
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip103
+	JEQ          skip115
 	MOVQ         R8, R10
 	VMOVUPD      (R10), Y13
 	VADDPD       Y13, Y1, Y1
@@ -1735,7 +1868,7 @@ step102:
 	VADDPD       Y13, Y12, Y12
 	ADDQ         SI, R10
 
-skip103:
+skip115:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       SI, R8
@@ -1758,13 +1891,13 @@ skip103:
 	ADDQ       R10, DI
 	SUBQ       $0x06, R9
 	CMPQ       R9, $0x06
-	JGE        loop100
+	JGE        loop112
 
-end101:
+end113:
 	CMPQ R9, $0x02
-	JLT  end105
+	JLT  end117
 
-loop104:
+loop116:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1775,7 +1908,7 @@ loop104:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step106:
+step118:
 	VMOVUPD      (R11), Y5
 	VMASKMOVPD   32(R11), Y0, Y6
 	VBROADCASTSD (R10), Y7
@@ -1787,9 +1920,9 @@ step106:
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step106
+	JNE          step118
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip107
+	JEQ          skip119
 	MOVQ         R8, R10
 	VMOVUPD      (R10), Y5
 	VADDPD       Y5, Y1, Y1
@@ -1802,7 +1935,7 @@ step106:
 	VADDPD       Y5, Y4, Y4
 	ADDQ         SI, R10
 
-skip107:
+skip119:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       SI, R8
@@ -1813,13 +1946,13 @@ skip107:
 	ADDQ       R10, DI
 	SUBQ       $0x02, R9
 	CMPQ       R9, $0x02
-	JGE        loop104
+	JGE        loop116
 
-end105:
+end117:
 	CMPQ R9, $0x01
-	JLT  end109
+	JLT  end121
 
-loop108:
+loop120:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   DI, R10
@@ -1828,7 +1961,7 @@ loop108:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step110:
+step122:
 	VMOVUPD      (R11), Y3
 	VMASKMOVPD   32(R11), Y0, Y4
 	VBROADCASTSD (R10), Y5
@@ -1837,9 +1970,9 @@ step110:
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step110
+	JNE          step122
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip111
+	JEQ          skip123
 	MOVQ         R8, R10
 	VMOVUPD      (R10), Y3
 	VADDPD       Y3, Y1, Y1
@@ -1847,7 +1980,7 @@ step110:
 	VADDPD       Y3, Y2, Y2
 	ADDQ         SI, R10
 
-skip111:
+skip123:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       SI, R8
@@ -1855,12 +1988,12 @@ skip111:
 	ADDQ       R10, DI
 	SUBQ       $0x01, R9
 	CMPQ       R9, $0x01
-	JGE        loop108
+	JGE        loop120
 
-end109:
-	JMP chosen98
+end121:
+	JMP chosen110
 
-fewer99:
+fewer111:
 	MOVQ    $0x00000004, R8
 	SUBQ    $0x00, DI
 	CMPQ    DI, R8
@@ -1874,9 +2007,9 @@ fewer99:
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    m+0(FP), R9
 	CMPQ    R9, $0x06
-	JLT     end113
+	JLT     end125
 
-loop112:
+loop124:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1889,8 +2022,11 @@ loop112:
 	MOVQ   (SP), R13
 	LEAQ   (R12)(R13*8), R12
 	MOVQ   k+16(FP), R13
+	MOVQ   DI, R14
 
-step114:
+step126:
+	PREFETCHT0   2048(R14)
+	ADDQ         $0x40, R14
 	VMASKMOVPD   (R12), Y0, Y7
 	VBROADCASTSD (R10), Y8
 	VFMADD231PD  Y8, Y7, Y1
@@ -1908,9 +2044,9 @@ step114:
 	ADDQ         DX, R11
 	ADDQ         BX, R12
 	DECQ         R13
-	JNE          step114
+	JNE          step126
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip115
+	JEQ          skip127
 	MOVQ         R8, R10
 	VMASKMOVPD   (R10), Y0, Y7
 	VADDPD       Y7, Y1, Y1
@@ -1931,7 +2067,7 @@ step114:
 	VADDPD       Y7, Y6, Y6
 	ADDQ         SI, R10
 
-skip115:
+skip127:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       SI, R8
 	VMASKMOVPD Y2, Y0, (R8)
@@ -1948,13 +2084,13 @@ skip115:
 	ADDQ       R10, DI
 	SUBQ       $0x06, R9
 	CMPQ       R9, $0x06
-	JGE        loop112
+	JGE        loop124
 
-end113:
+end125:
 	CMPQ R9, $0x02
-	JLT  end117
+	JLT  end129
 
-loop116:
+loop128:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   DI, R10
@@ -1963,7 +2099,7 @@ loop116:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step118:
+step130:
 	VMASKMOVPD   (R11), Y0, Y3
 	VBROADCASTSD (R10), Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -1972,9 +2108,9 @@ step118:
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step118
+	JNE          step130
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip119
+	JEQ          skip131
 	MOVQ         R8, R10
 	VMASKMOVPD   (R10), Y0, Y3
 	VADDPD       Y3, Y1, Y1
@@ -1983,7 +2119,7 @@ step118:
 	VADDPD       Y3, Y2, Y2
 	ADDQ         SI, R10
 
-skip119:
+skip131:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       SI, R8
 	VMASKMOVPD Y2, Y0, (R8)
@@ -1992,13 +2128,13 @@ skip119:
 	ADDQ       R10, DI
 	SUBQ       $0x02, R9
 	CMPQ       R9, $0x02
-	JGE        loop116
+	JGE        loop128
 
-end117:
+end129:
 	CMPQ R9, $0x01
-	JLT  end121
+	JLT  end133
 
-loop120:
+loop132:
 	VXORPD Y1, Y1, Y1
 	MOVQ   DI, R10
 	MOVQ   b_base+64(FP), R11
@@ -2006,36 +2142,36 @@ loop120:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step122:
+step134:
 	VMASKMOVPD   (R11), Y0, Y2
 	VBROADCASTSD (R10), Y3
 	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step122
+	JNE          step134
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip123
+	JEQ          skip135
 	MOVQ         R8, R10
 	VMASKMOVPD   (R10), Y0, Y2
 	VADDPD       Y2, Y1, Y1
 	ADDQ         SI, R10
 
-skip123:
+skip135:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       SI, R8
 	IMUL3Q     $0x00000001, AX, R10
 	ADDQ       R10, DI
 	SUBQ       $0x01, R9
 	CMPQ       R9, $0x01
-	JGE        loop120
+	JGE        loop132
 
-end121:
-chosen98:
+end133:
+chosen110:
 	ADDQ $0x08, (SP)
 	MOVQ n+8(FP), DI
 	CMPQ (SP), DI
-	JLT  strip97
+	JLT  strip109
 	VZEROUPPER
 	RET
 
@@ -2063,17 +2199,17 @@ TEXT ·sparsePanelAVX2(SB), NOSPLIT, $0-152
 	MOVQ    (AX), R10
 	DECQ    CX
 	CMPQ    CX, $0x01
-	JLT     end125
+	JLT     end137
 
-loop124:
+loop136:
 	ADDQ   $0x08, AX
 	MOVQ   (AX), R11
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	CMPQ   R10, R11
-	JGE    empty127
+	JGE    empty139
 
-entry126:
+entry138:
 	MOVLQSX      (DX)(R10*4), R12
 	IMULQ        DI, R12
 	VMASKMOVPD   (SI)(R12*1), Y0, Y4
@@ -2083,25 +2219,25 @@ entry126:
 	VFMADD231PD  Y6, Y5, Y3
 	INCQ         R10
 	CMPQ         R10, R11
-	JLT          entry126
+	JLT          entry138
 
-empty127:
+empty139:
 	CMPQ       minus+144(FP), $0x00
-	JEQ        skip128
+	JEQ        skip140
 	VMASKMOVPD (R8), Y0, Y4
 	VSUBPD     Y4, Y2, Y2
 	VMASKMOVPD 32(R8), Y1, Y4
 	VSUBPD     Y4, Y3, Y3
 
-skip128:
+skip140:
 	VMASKMOVPD Y2, Y0, (R8)
 	VMASKMOVPD Y3, Y1, 32(R8)
 	ADDQ       R9, R8
 	SUBQ       $0x01, CX
 	CMPQ       CX, $0x01
-	JGE        loop124
+	JGE        loop136
 
-end125:
+end137:
 	VZEROUPPER
 	RET
 
@@ -2114,12 +2250,12 @@ TEXT ·forwardAVX2(SB), NOSPLIT, $0-96
 	MOVQ x_base+72(FP), BX
 	MOVQ strips_len+8(FP), SI
 	CMPQ SI, $0x01
-	JLT  end130
+	JLT  end142
 
-loop129:
+loop141:
 	MOVLQSX      4(AX), DI
 	CMPQ         DI, $0x03
-	JLE          fewer132
+	JLE          fewer144
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2172,9 +2308,9 @@ loop129:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end134
+	JLT          end146
 
-loop133:
+loop145:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2198,14 +2334,14 @@ loop133:
 	ADDQ         $0x20, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop133
+	JGE          loop145
 
-end134:
-	JMP chosen131
+end146:
+	JMP chosen143
 
-fewer132:
+fewer144:
 	CMPQ         DI, $0x02
-	JLE          fewer135
+	JLE          fewer147
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2242,9 +2378,9 @@ fewer132:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end137
+	JLT          end149
 
-loop136:
+loop148:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2265,14 +2401,14 @@ loop136:
 	ADDQ         $0x18, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop136
+	JGE          loop148
 
-end137:
-	JMP chosen131
+end149:
+	JMP chosen143
 
-fewer135:
+fewer147:
 	CMPQ         DI, $0x01
-	JLE          fewer138
+	JLE          fewer150
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2296,9 +2432,9 @@ fewer135:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end140
+	JLT          end152
 
-loop139:
+loop151:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2316,12 +2452,12 @@ loop139:
 	ADDQ         $0x10, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop139
+	JGE          loop151
 
-end140:
-	JMP chosen131
+end152:
+	JMP chosen143
 
-fewer138:
+fewer150:
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2335,9 +2471,9 @@ fewer138:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end142
+	JLT          end154
 
-loop141:
+loop153:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2352,16 +2488,16 @@ loop141:
 	ADDQ         $0x08, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop141
+	JGE          loop153
 
-end142:
-chosen131:
+end154:
+chosen143:
 	ADDQ $0x10, AX
 	SUBQ $0x01, SI
 	CMPQ SI, $0x01
-	JGE  loop129
+	JGE  loop141
 
-end130:
+end142:
 	VZEROUPPER
 	RET
 
@@ -2379,13 +2515,13 @@ TEXT ·backwardAVX2(SB), NOSPLIT, $0-96
 	SHLQ $0x04, DI
 	ADDQ DI, AX
 	CMPQ SI, $0x01
-	JLT  end144
+	JLT  end156
 
-loop143:
+loop155:
 	SUBQ    $0x10, AX
 	MOVLQSX 4(AX), DI
 	CMPQ    DI, $0x03
-	JLE     fewer146
+	JLE     fewer158
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2400,9 +2536,9 @@ loop143:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end148
+	JLT     end160
 
-loop147:
+loop159:
 	SUBQ         $0x20, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2424,9 +2560,9 @@ loop147:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop147
+	JGE          loop159
 
-end148:
+end160:
 	SUBQ         $0x50, DX
 	VBROADCASTSD 48(DX), Y8
 	VFMADD231PD  Y8, Y6, Y0
@@ -2454,11 +2590,11 @@ end148:
 	VMOVUPD      Y3, 96(BX)(DI*1)
 	VMOVUPD      Y0, (BX)(DI*1)
 	VMOVUPD      Y1, 32(BX)(DI*1)
-	JMP          chosen145
+	JMP          chosen157
 
-fewer146:
+fewer158:
 	CMPQ    DI, $0x02
-	JLE     fewer149
+	JLE     fewer161
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2471,9 +2607,9 @@ fewer146:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end151
+	JLT     end163
 
-loop150:
+loop162:
 	SUBQ         $0x18, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2492,9 +2628,9 @@ loop150:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop150
+	JGE          loop162
 
-end151:
+end163:
 	SUBQ         $0x30, DX
 	VBROADCASTSD 24(DX), Y6
 	VFMADD231PD  Y6, Y4, Y0
@@ -2511,11 +2647,11 @@ end151:
 	VMOVUPD      Y3, 96(BX)(DI*1)
 	VMOVUPD      Y0, (BX)(DI*1)
 	VMOVUPD      Y1, 32(BX)(DI*1)
-	JMP          chosen145
+	JMP          chosen157
 
-fewer149:
+fewer161:
 	CMPQ    DI, $0x01
-	JLE     fewer152
+	JLE     fewer164
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2526,9 +2662,9 @@ fewer149:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end154
+	JLT     end166
 
-loop153:
+loop165:
 	SUBQ         $0x10, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2544,9 +2680,9 @@ loop153:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop153
+	JGE          loop165
 
-end154:
+end166:
 	SUBQ         $0x18, DX
 	VBROADCASTSD 8(DX), Y4
 	VFMADD231PD  Y4, Y2, Y0
@@ -2555,9 +2691,9 @@ end154:
 	VMOVUPD      Y3, 96(BX)(DI*1)
 	VMOVUPD      Y0, (BX)(DI*1)
 	VMOVUPD      Y1, 32(BX)(DI*1)
-	JMP          chosen145
+	JMP          chosen157
 
-fewer152:
+fewer164:
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2566,9 +2702,9 @@ fewer152:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end156
+	JLT     end168
 
-loop155:
+loop167:
 	SUBQ         $0x08, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2581,19 +2717,19 @@ loop155:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop155
+	JGE          loop167
 
-end156:
+end168:
 	SUBQ    $0x08, DX
 	VMOVUPD Y0, (BX)(DI*1)
 	VMOVUPD Y1, 32(BX)(DI*1)
 
-chosen145:
+chosen157:
 	SUBQ $0x01, SI
 	CMPQ SI, $0x01
-	JGE  loop143
+	JGE  loop155
 
-end144:
+end156:
 	VZEROUPPER
 	RET
 
@@ -2609,9 +2745,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	MOVQ   x_len+8(FP), DX
 	MOVQ   $0x00000000, BX
 	CMPQ   DX, $0x10
-	JLT    end158
+	JLT    end170
 
-loop157:
+loop169:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -2627,24 +2763,24 @@ loop157:
 	ADDQ        $0x10, BX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop157
+	JGE         loop169
 
-end158:
+end170:
 	CMPQ DX, $0x04
-	JLT  end160
+	JLT  end172
 
-loop159:
+loop171:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VFMADD231PD Y4, Y5, Y0
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop159
+	JGE         loop171
 
-end160:
+end172:
 	CMPQ        DX, $0x00
-	JEQ         skip161
+	JEQ         skip173
 	LEAQ        laneMasks<>+0(SB), SI
 	NEGQ        DX
 	VMOVUPD     64(SI)(DX*8), Y4
@@ -2653,7 +2789,7 @@ end160:
 	VFMADD231PD Y5, Y4, Y0
 	ADDQ        $0x04, BX
 
-skip161:
+skip173:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -2676,9 +2812,9 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	MOVQ   $0x00000000, DX
 	CMPQ   CX, $0x10
-	JLT    end163
+	JLT    end175
 
-loop162:
+loop174:
 	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	VMOVUPD 32(AX)(DX*8), Y4
@@ -2690,23 +2826,23 @@ loop162:
 	ADDQ    $0x10, DX
 	SUBQ    $0x10, CX
 	CMPQ    CX, $0x10
-	JGE     loop162
+	JGE     loop174
 
-end163:
+end175:
 	CMPQ CX, $0x04
-	JLT  end165
+	JLT  end177
 
-loop164:
+loop176:
 	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	ADDQ    $0x04, DX
 	SUBQ    $0x04, CX
 	CMPQ    CX, $0x04
-	JGE     loop164
+	JGE     loop176
 
-end165:
+end177:
 	CMPQ       CX, $0x00
-	JEQ        skip166
+	JEQ        skip178
 	LEAQ       laneMasks<>+0(SB), BX
 	NEGQ       CX
 	VMOVUPD    64(BX)(CX*8), Y4
@@ -2714,7 +2850,7 @@ end165:
 	VADDPD     Y4, Y0, Y0
 	ADDQ       $0x04, DX
 
-skip166:
+skip178:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -2735,9 +2871,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x10
-	JLT          end168
+	JLT          end180
 
-loop167:
+loop179:
 	VMOVUPD     (CX)(BX*8), Y1
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -2757,13 +2893,13 @@ loop167:
 	ADDQ        $0x10, BX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop167
+	JGE         loop179
 
-end168:
+end180:
 	CMPQ DX, $0x04
-	JLT  end170
+	JLT  end182
 
-loop169:
+loop181:
 	VMOVUPD     (CX)(BX*8), Y1
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -2771,11 +2907,11 @@ loop169:
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop169
+	JGE         loop181
 
-end170:
+end182:
 	CMPQ        DX, $0x00
-	JEQ         skip171
+	JEQ         skip183
 	LEAQ        laneMasks<>+0(SB), SI
 	NEGQ        DX
 	VMOVUPD     64(SI)(DX*8), Y1
@@ -2785,7 +2921,7 @@ end170:
 	VMASKMOVPD  Y2, Y1, (CX)(BX*8)
 	ADDQ        $0x04, BX
 
-skip171:
+skip183:
 	VZEROUPPER
 	RET
 
@@ -2798,9 +2934,9 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x10
-	JLT          end173
+	JLT          end185
 
-loop172:
+loop184:
 	VMOVUPD (AX)(BX*8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
@@ -2816,24 +2952,24 @@ loop172:
 	ADDQ    $0x10, BX
 	SUBQ    $0x10, DX
 	CMPQ    DX, $0x10
-	JGE     loop172
+	JGE     loop184
 
-end173:
+end185:
 	CMPQ DX, $0x04
-	JLT  end175
+	JLT  end187
 
-loop174:
+loop186:
 	VMOVUPD (AX)(BX*8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
 	ADDQ    $0x04, BX
 	SUBQ    $0x04, DX
 	CMPQ    DX, $0x04
-	JGE     loop174
+	JGE     loop186
 
-end175:
+end187:
 	CMPQ       DX, $0x00
-	JEQ        skip176
+	JEQ        skip188
 	LEAQ       laneMasks<>+0(SB), SI
 	NEGQ       DX
 	VMOVUPD    64(SI)(DX*8), Y1
@@ -2842,7 +2978,64 @@ end175:
 	VMASKMOVPD Y2, Y1, (CX)(BX*8)
 	ADDQ       $0x04, BX
 
-skip176:
+skip188:
+	VZEROUPPER
+	RET
+
+// func divideAVX2(y []float64, alpha float64, x []float64)
+// Requires: AVX
+TEXT ·divideAVX2(SB), NOSPLIT, $0-56
+	MOVQ         x_base+32(FP), AX
+	MOVQ         y_base+0(FP), CX
+	VBROADCASTSD alpha+24(FP), Y0
+	MOVQ         x_len+40(FP), DX
+	MOVQ         $0x00000000, BX
+	CMPQ         DX, $0x10
+	JLT          end190
+
+loop189:
+	VMOVUPD (AX)(BX*8), Y1
+	VDIVPD  Y0, Y1, Y1
+	VMOVUPD Y1, (CX)(BX*8)
+	VMOVUPD 32(AX)(BX*8), Y1
+	VDIVPD  Y0, Y1, Y1
+	VMOVUPD Y1, 32(CX)(BX*8)
+	VMOVUPD 64(AX)(BX*8), Y1
+	VDIVPD  Y0, Y1, Y1
+	VMOVUPD Y1, 64(CX)(BX*8)
+	VMOVUPD 96(AX)(BX*8), Y1
+	VDIVPD  Y0, Y1, Y1
+	VMOVUPD Y1, 96(CX)(BX*8)
+	ADDQ    $0x10, BX
+	SUBQ    $0x10, DX
+	CMPQ    DX, $0x10
+	JGE     loop189
+
+end190:
+	CMPQ DX, $0x04
+	JLT  end192
+
+loop191:
+	VMOVUPD (AX)(BX*8), Y1
+	VDIVPD  Y0, Y1, Y1
+	VMOVUPD Y1, (CX)(BX*8)
+	ADDQ    $0x04, BX
+	SUBQ    $0x04, DX
+	CMPQ    DX, $0x04
+	JGE     loop191
+
+end192:
+	CMPQ       DX, $0x00
+	JEQ        skip193
+	LEAQ       laneMasks<>+0(SB), SI
+	NEGQ       DX
+	VMOVUPD    64(SI)(DX*8), Y1
+	VMASKMOVPD (AX)(BX*8), Y1, Y2
+	VDIVPD     Y0, Y2, Y2
+	VMASKMOVPD Y2, Y1, (CX)(BX*8)
+	ADDQ       $0x04, BX
+
+skip193:
 	VZEROUPPER
 	RET
 
@@ -2872,9 +3065,9 @@ TEXT ·dotAxpy4AVX2(SB), NOSPLIT, $0-128
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x04
-	JLT          end178
+	JLT          end195
 
-loop177:
+loop194:
 	VMOVUPD     (AX)(BX*8), Y8
 	VMOVUPD     (CX)(BX*8), Y9
 	VMOVUPD     (SI)(BX*8), Y10
@@ -2893,11 +3086,11 @@ loop177:
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop177
+	JGE         loop194
 
-end178:
+end195:
 	CMPQ        DX, $0x00
-	JEQ         skip179
+	JEQ         skip196
 	LEAQ        laneMasks<>+0(SB), R10
 	NEGQ        DX
 	VMOVUPD     64(R10)(DX*8), Y8
@@ -2918,7 +3111,7 @@ end178:
 	VMASKMOVPD  Y10, Y8, (CX)(BX*8)
 	ADDQ        $0x04, BX
 
-skip179:
+skip196:
 	MOVQ         dots_base+104(FP), AX
 	VEXTRACTF128 $0x01, Y0, X4
 	VADDPD       X4, X0, X0

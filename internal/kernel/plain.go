@@ -132,6 +132,13 @@ func scaleGo(y []float64, alpha float64, x []float64) {
 	}
 }
 
+func divideGo(y []float64, alpha float64, x []float64) {
+	y = y[:len(x)]
+	for i, v := range x {
+		y[i] = v / alpha
+	}
+}
+
 func dotAxpy4Go(a []float64, lda int, x, y, weights, dots []float64) {
 	for r := range 4 {
 		line := a[r*lda:][:len(x)]

@@ -73,7 +73,7 @@ func (c *censor) eliminate(lo, hi int) {
 		rest := row[k+1:]
 		kernel.MulAdd(1, len(rest), k-lo, row[lo:], 0, 1, f.Data[lo*f.Stride+k+1:], f.Stride, rest, 0)
 		row[k] = kernel.Sum(rest)
-		kernel.Scale(rest, 1/row[k], rest)
+		kernel.Divide(rest, row[k], rest)
 	}
 	clear(visits)
 	for p := hi - lo - 1; p >= 0; p-- {

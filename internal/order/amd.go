@@ -1,11 +1,8 @@
 package order
 
 import (
-	"math"
-
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
-	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
 
 // vertex is a variable (not yet eliminated) or an element (the clique left by an elimination) of
@@ -30,6 +27,8 @@ type vertex struct {
 // minimumDegree is approximate minimum degree ordering (Amestoy, Davis and Duff 1996).
 type minimumDegree struct {
 	vertices []vertex
+	// Variables from here on are frozen: they count in degrees, but are never eliminated or merged.
+	frozen   int32
 	arena    []int32
 	free     int32   // the arena is unused from here
 	byDegree []int32 // list heads
@@ -38,97 +37,69 @@ type minimumDegree struct {
 	stamp    int32
 	widest   int32 // the largest element degree so far
 	left     int32 // weight not yet eliminated
+	waiting  int32 // the frozen part of that
 	nodes    []Node
-	scanned  int // list entries read: the ordering's own cost
+	scanned  int     // list entries read: the ordering's own cost
+	spent    float64 // the cost of factoring the nodes
 }
 
 // scanCost is the cost of reading one list entry, cache misses included.
 const scanCost = 3
 
-// AMD orders a symmetric pattern by approximate minimum degree. It gives up with ErrTooCostly as
-// soon as it expects the ordering and the factorisation together to exceed budget.
-func AMD(j *job.Job, pattern *sparse.Matrix, budget float64) (*Tree, error) {
-	n := pattern.Rows
-	if arenaSize(pattern) > math.MaxInt32 {
-		return nil, ErrTooCostly
+// arenaSize leaves room for the largest element, and enough more that compaction is rare.
+func arenaSize(vertices, entries int) int { return entries*3/2 + 2*vertices }
+
+// newMinimumDegree returns an empty quotient graph, with room for so many vertices and list
+// entries. weight is that of all its variables.
+func newMinimumDegree(vertices, entries, weight int) *minimumDegree {
+	m := &minimumDegree{
+		vertices: mem.Make[vertex](vertices), frozen: int32(vertices), arena: mem.Make[int32](arenaSize(vertices, entries)),
+		byDegree: make([]int32, weight+1), byHash: make([]int32, hashBuckets), stamp: 2, left: int32(weight),
 	}
-	hubs := findHubs(pattern)
-	m := newMinimumDegree(j, pattern, hubs)
-	defer m.release()
-	spent := Node{Width: int32(len(hubs))}.Cost()
-	for checked := 0; m.left > 0; {
-		node := m.eliminate(m.pop())
-		spent += node.Cost()
-		if m.scanned-checked < 1<<18 {
+	fill(m.byDegree, None)
+	fill(m.byHash, None)
+	return m
+}
+
+// spare returns an empty list at the arena's free end, for define.
+func (m *minimumDegree) spare() []int32 { return m.arena[m.free:m.free] }
+
+// define sets vertex v, whose list has been appended to spare.
+func (m *minimumDegree) define(v int32, list []int32, x vertex) {
+	x.start, x.length, x.mark = m.free, int32(len(list)), 1
+	m.vertices[v], m.free = x, m.free+x.length
+}
+
+// run eliminates variables while their degree is at most limit. It gives up with ErrTooCostly as
+// soon as it expects the ordering and the factorisation together to exceed budget.
+func (m *minimumDegree) run(j *job.Job, limit int32, budget float64) error {
+	for v := range m.frozen {
+		if m.vertices[v].weight > 0 {
+			m.push(v)
+		}
+	}
+	total := float64(m.left)
+	for checked := 0; m.left > m.waiting && m.leastDegree() <= limit; {
+		pivot := m.byDegree[m.least]
+		m.unlink(&m.vertices[pivot])
+		node := m.eliminate(pivot)
+		if m.spent += node.Cost(); m.scanned-checked < 1<<18 {
 			continue
 		}
 		checked = m.scanned
 		// Degrees seldom fall, so each vertex left will cost at least what the last one did.
 		d := float64(node.Border)
-		if spent+scanCost*float64(m.scanned)+MultiplyAddCost*d*d*max(float64(m.left)-d, d/3) > budget {
-			return nil, ErrTooCostly
+		if m.cost()+MultiplyAddCost*d*d*max(float64(m.left)-d, d/3) > budget {
+			return ErrTooCostly
 		}
-		if err := j.Report("ordering", 1-float64(m.left)/float64(n)); err != nil {
-			return nil, err
+		if err := j.Report("ordering", 1-float64(m.left)/total); err != nil {
+			return err
 		}
 	}
-	if spent > budget {
-		return nil, ErrTooCostly
-	}
-	return m.tree(hubs), nil
+	return nil
 }
 
-// arenaSize leaves room for the largest element, and enough more that compaction is rare.
-func arenaSize(pattern *sparse.Matrix) int { return len(pattern.Idx)*3/2 + 2*pattern.Rows }
-
-// findHubs returns the vertices with so many neighbours that rescanning their lists would take
-// quadratic time. They are left out, and eliminated last.
-func findHubs(pattern *sparse.Matrix) (hubs []int32) {
-	most := max(16, int(10*math.Sqrt(float64(pattern.Rows))))
-	for v := range pattern.Rows {
-		if pattern.Ptr[v+1]-pattern.Ptr[v] > most {
-			hubs = append(hubs, int32(v))
-		}
-	}
-	return hubs
-}
-
-func newMinimumDegree(j *job.Job, pattern *sparse.Matrix, hubs []int32) *minimumDegree {
-	n := pattern.Rows
-	m := &minimumDegree{
-		vertices: mem.Make[vertex](n), arena: mem.Make[int32](arenaSize(pattern)), free: int32(len(pattern.Idx)),
-		byDegree: make([]int32, n+1), byHash: make([]int32, hashBuckets), stamp: 2, left: int32(n - len(hubs)),
-		nodes: mem.Make[Node](n + 1)[:0],
-	}
-	isHub := make([]bool, n)
-	for _, v := range hubs {
-		isHub[v] = true
-	}
-	pattern.EachRange(j.Pool, func(lo, hi int) {
-		for v := lo; v < hi; v++ {
-			if isHub[v] {
-				m.vertices[v].next = None
-				continue
-			}
-			start := pattern.Ptr[v]
-			list := m.arena[start:start]
-			for _, u := range pattern.Idx[start:pattern.Ptr[v+1]] {
-				if int(u) != v && (len(hubs) == 0 || !isHub[u]) {
-					list = append(list, u)
-				}
-			}
-			m.vertices[v] = vertex{start: int32(start), length: int32(len(list)), weight: 1, degree: int32(len(list)), mark: 1}
-		}
-	})
-	fill(m.byDegree, None)
-	fill(m.byHash, None)
-	for v := range m.vertices {
-		if !isHub[v] {
-			m.push(int32(v))
-		}
-	}
-	return m
-}
+func (m *minimumDegree) cost() float64 { return m.spent + scanCost*float64(m.scanned) }
 
 func fill(x []int32, v int32) {
 	for i := range x {
@@ -163,14 +134,11 @@ func (m *minimumDegree) unlink(x *vertex) {
 	}
 }
 
-// pop removes a variable of least degree from the lists.
-func (m *minimumDegree) pop() int32 {
+func (m *minimumDegree) leastDegree() int32 {
 	for m.byDegree[m.least] == None {
 		m.least++
 	}
-	v := m.byDegree[m.least]
-	m.unlink(&m.vertices[v])
-	return v
+	return m.least
 }
 
 // compact closes the gaps in the arena. Each live list is found by a tag, the complement of its
@@ -193,31 +161,14 @@ func (m *minimumDegree) compact() {
 	m.free = to
 }
 
-// tree assigns each vertex to the node that eliminated it, and puts the hubs above everything.
-func (m *minimumDegree) tree(hubs []int32) *Tree {
-	t := &Tree{NodeOf: mem.Make[int32](len(m.vertices)), Nodes: m.nodes}
-	hubNode := int32(len(t.Nodes))
-	for v := range m.vertices {
-		if m.vertices[v].next == None {
-			t.NodeOf[v] = hubNode
-			continue
-		}
-		leader := int32(v)
-		for m.vertices[leader].elements != isElement {
-			leader = m.vertices[leader].next
-		}
-		for u := int32(v); u != leader; {
-			u, m.vertices[u].next = m.vertices[u].next, leader
-		}
-		t.NodeOf[v] = m.vertices[leader].next
+// leader returns the element that eliminated v, or the live variable that stands for it.
+func (m *minimumDegree) leader(v int32) int32 {
+	leader := v
+	for x := &m.vertices[v]; x.elements != isElement && x.weight == 0; x = &m.vertices[leader] {
+		leader = x.next
 	}
-	if len(hubs) > 0 {
-		for i := range t.Nodes {
-			if t.Nodes[i].Parent == None {
-				t.Nodes[i].Parent = hubNode
-			}
-		}
-		t.Nodes = append(t.Nodes, Node{Parent: None, Width: int32(len(hubs))})
+	for v != leader {
+		v, m.vertices[v].next = m.vertices[v].next, leader
 	}
-	return t
+	return leader
 }

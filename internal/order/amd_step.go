@@ -43,7 +43,7 @@ func (m *minimumDegree) eliminate(p int32) Node {
 func (m *minimumDegree) gather(pivot *vertex) (weight int32) {
 	start := pivot.start // without elements, the list only shrinks
 	if pivot.elements > 0 {
-		if int(m.free)+int(pivot.degree) > len(m.arena) {
+		if int(m.free)+min(int(pivot.degree), len(m.vertices)) > len(m.arena) {
 			m.compact()
 		}
 		start = m.free
@@ -62,7 +62,9 @@ func (m *minimumDegree) gather(pivot *vertex) (weight int32) {
 				weight += x.weight
 				x.weight = -x.weight
 				union = append(union, v)
-				m.unlink(x)
+				if v < m.frozen {
+					m.unlink(x)
+				}
 			}
 		}
 	}
@@ -130,7 +132,7 @@ func (m *minimumDegree) updateLists(p int32, members []int32) (swallowed int32) 
 			list[kept] = u
 			outside, kept, hash = outside+int(weight), kept-int(live), hash+u&live
 		}
-		if kept == 0 {
+		if kept == 0 && v < m.frozen {
 			swallowed -= x.weight
 			*x = vertex{next: p}
 			continue
@@ -140,8 +142,10 @@ func (m *minimumDegree) updateLists(p int32, members []int32) (swallowed int32) 
 		list[elements] = list[0]
 		list[0] = p
 		x.length, x.elements, x.degree = int32(kept+1), int32(elements+1), int32(min(int(x.degree), outside))
-		bucket := &m.byHash[hash&(hashBuckets-1)]
-		x.prev, x.next, *bucket = hash, *bucket, v
+		if v < m.frozen {
+			bucket := &m.byHash[hash&(hashBuckets-1)]
+			x.prev, x.next, *bucket = hash, *bucket, v
+		}
 	}
 	return swallowed
 }
@@ -150,7 +154,7 @@ func (m *minimumDegree) updateLists(p int32, members []int32) (swallowed int32) 
 func (m *minimumDegree) mergeTwins(members []int32) {
 	vertices := m.vertices
 	for _, v := range members {
-		if vertices[v].weight == 0 {
+		if vertices[v].weight == 0 || v >= m.frozen {
 			continue
 		}
 		bucket := &m.byHash[vertices[v].prev&(hashBuckets-1)]
@@ -200,7 +204,9 @@ func (m *minimumDegree) requeue(members []int32, border int32) (kept int32) {
 		if x := &m.vertices[v]; x.weight != 0 {
 			x.weight = -x.weight
 			x.degree = int32(min(int(x.degree)+int(border), int(m.left))) - x.weight
-			m.push(v)
+			if v < m.frozen {
+				m.push(v)
+			}
 			members[kept] = v
 			kept++
 		}

@@ -44,3 +44,29 @@ func (n Node) Cost() float64 {
 	w, b := float64(n.Width), float64(n.Border)
 	return MultiplyAddCost*w*(w*w/3+w*b+b*b) + FrontEntryCost*(w+b)*(w+b)
 }
+
+// appendNodes appends a forest, renumbering its parents.
+func appendNodes(nodes, forest []Node) []Node {
+	first := int32(len(nodes))
+	for _, node := range forest {
+		if node.Parent != None {
+			node.Parent += first
+		}
+		nodes = append(nodes, node)
+	}
+	return nodes
+}
+
+// adopt adds a node of the given vertices above the roots among the nodes from first on.
+func (t *Tree) adopt(first int, node Node, vertices []int32) {
+	id := int32(len(t.Nodes))
+	for i := first; i < len(t.Nodes); i++ {
+		if t.Nodes[i].Parent == None {
+			t.Nodes[i].Parent = id
+		}
+	}
+	for _, v := range vertices {
+		t.NodeOf[v] = id
+	}
+	t.Nodes = append(t.Nodes, node)
+}

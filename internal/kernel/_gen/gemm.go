@@ -74,7 +74,16 @@ func (p *product) tile(height, vectors int) {
 		LEAQ(Mem{Base: p.a, Index: p.aRow, Scale: 4}, quads[1])
 	}
 	b, steps, top := p.column("b"), integer("k"), label("step")
+	// A single strip of a tall A is bound by memory, and such an A is contiguous: a step uses a line.
+	var stream reg.Register
+	if vectors*p.lanes <= panel && height > 4 {
+		stream = copyOf(p.a)
+	}
 	place(top)
+	if stream != nil {
+		PREFETCHT0(Mem{Base: stream, Disp: ahead})
+		ADDQ(U8(64), stream)
+	}
 	row := vecs(vectors, func(j int) vec { return p.load(Mem{Base: b, Disp: j * p.bytes()}, maskOf(j)) })
 	for i := range sums {
 		q := quads[i/4]

@@ -16,8 +16,12 @@ func main() {
 		s.dot()
 		s.sum()
 		s.axpy()
-		s.scale()
+		s.elementwise("scale", VMULPD)
+		s.elementwise("divide", VDIVPD)
 		s.dotAxpy4()
+		if s.wide() {
+			s.scatter()
+		}
 	}
 	Generate()
 }

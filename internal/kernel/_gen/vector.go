@@ -59,12 +59,13 @@ func (s isa) axpy() {
 	finish()
 }
 
-func (s isa) scale() {
-	s.function("scale", "func(y []float64, alpha float64, x []float64)")
+// elementwise sets y to x combined with alpha.
+func (s isa) elementwise(name string, combine func(...Op)) {
+	s.function(name, "func(y []float64, alpha float64, x []float64)")
 	x, y, alpha := base("x"), base("y"), s.broadcast(argument("alpha"))
 	s.along(chains, func(l lanes) {
 		v := s.load(l.at(x), l.mask)
-		VMULPD(alpha, v, v)
+		combine(alpha, v, v)
 		s.store(v, l.at(y), l.mask)
 	})
 	finish()

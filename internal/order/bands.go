@@ -1,0 +1,243 @@
+package order
+
+import (
+	"math"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+const (
+	// leastBand is the fewest vertices worth a band of their own.
+	leastBand = 1 << 14
+	// rimShare is the inverse of the largest share of vertices that may touch another band.
+	rimShare = 25
+)
+
+// banded runs minimum degree in two phases. Most of the work is eliminating vertices of low
+// degree, which is local; so that is done in bands of consecutive vertices, in parallel and in
+// cache, with each band's rim frozen. What survives is joined and finished as one graph.
+type banded struct {
+	pattern *sparse.Matrix
+	size    int // of a band
+	bands   []band
+	local   []int32 // by vertex: its number in its band, or None for a hub
+}
+
+type band struct {
+	*minimumDegree
+	members   []int32 // the vertex that each number stands for
+	joined    []int32 // a survivor's number in the joined graph, or None
+	firstNode int32
+}
+
+// AMD orders a symmetric pattern by approximate minimum degree. It gives up with ErrTooCostly as
+// soon as it expects the ordering and the factorisation together to exceed budget.
+func AMD(j *job.Job, pattern *sparse.Matrix, budget float64) (*Tree, error) {
+	n := pattern.Rows
+	if arenaSize(n, len(pattern.Idx)) > math.MaxInt32 {
+		return nil, ErrTooCostly
+	}
+	b := &banded{pattern: pattern, size: bandSize(j.Pool, pattern), local: mem.Make[int32](n)}
+	hubs := markHubs(pattern, b.local)
+	hubNode := Node{Parent: None, Width: int32(len(hubs))}
+	budget -= hubNode.Cost()
+	b.bands = make([]band, par.Pieces(n, b.size))
+	limit, reporter := int32(math.MaxInt32), j
+	if len(b.bands) > 1 {
+		limit, reporter = int32(32+4*len(pattern.Idx)/n), j.Quiet()
+	}
+	if err := par.First(par.Map(j.Pool, n, b.size, func(lo, hi int) error {
+		b.bands[lo/b.size] = b.newBand(lo, hi)
+		_ = j.Report("ordering", float64(lo)/float64(n))
+		return b.bands[lo/b.size].run(reporter, limit, budget)
+	})); err != nil {
+		return nil, err
+	}
+	rest := b.join()
+	if err := rest.run(j, math.MaxInt32, budget); err != nil {
+		return nil, err
+	}
+	if rest.spent > budget {
+		return nil, ErrTooCostly
+	}
+	t := b.tree(j.Pool, rest)
+	if len(hubs) > 0 {
+		t.adopt(0, hubNode, hubs)
+	}
+	return t, nil
+}
+
+// markHubs returns the vertices with so many neighbours that rescanning their lists would take
+// quadratic time, and sets their marks to None. They are left out, and eliminated last.
+func markHubs(pattern *sparse.Matrix, marks []int32) (hubs []int32) {
+	most := max(16, int(10*math.Sqrt(float64(pattern.Rows))))
+	for v := range pattern.Rows {
+		if pattern.Ptr[v+1]-pattern.Ptr[v] > most {
+			hubs, marks[v] = append(hubs, int32(v)), None
+		}
+	}
+	return hubs
+}
+
+// onRim reports whether v has a neighbour outside [lo, hi).
+func onRim(pattern *sparse.Matrix, v, lo, hi int) bool {
+	first, end := pattern.Ptr[v], pattern.Ptr[v+1]
+	return first < end && (int(pattern.Idx[first]) < lo || int(pattern.Idx[end-1]) >= hi)
+}
+
+// bandSize halves the bands while a sample shows that their rims stay small.
+func bandSize(p *par.Pool, pattern *sparse.Matrix) int {
+	const every = 13
+	n := pattern.Rows
+	size := n
+	for half := (size + 1) / 2; half >= leastBand; size, half = half, (half+1)/2 {
+		rim := 0
+		for _, count := range par.Map(p, n, half, func(lo, hi int) (count int) {
+			for v := lo; v < hi; v += every {
+				if onRim(pattern, v, lo, hi) {
+					count += every
+				}
+			}
+			return count
+		}) {
+			rim += count
+		}
+		if rim*rimShare > n {
+			break
+		}
+	}
+	return size
+}
+
+func (b *banded) newBand(lo, hi int) band {
+	members := make([]int32, 0, hi-lo)
+	var rim []int32
+	for v := lo; v < hi; v++ {
+		if b.local[v] == None {
+			continue
+		}
+		if onRim(b.pattern, v, lo, hi) {
+			rim = append(rim, int32(v))
+		} else {
+			members = append(members, int32(v))
+		}
+	}
+	members = append(members, rim...)
+	for number, v := range members {
+		b.local[v] = int32(number)
+	}
+	local := b.local[lo:hi]
+	return band{members: members, minimumDegree: subgraph(b.pattern, members, len(rim), func(list, neighbours []int32) []int32 {
+		for _, u := range neighbours {
+			if at := uint(int(u) - lo); at < uint(len(local)) && local[at] != None {
+				list = append(list, local[at])
+			}
+		}
+		return list
+	})}
+}
+
+// subgraph returns the graph on some vertices, of which the last so many are frozen. translate
+// appends the numbers of those neighbours that are members.
+func subgraph(pattern *sparse.Matrix, members []int32, frozen int, translate func(list, neighbours []int32) []int32) *minimumDegree {
+	entries := 0
+	for _, v := range members {
+		entries += min(len(members), pattern.Ptr[v+1]-pattern.Ptr[v])
+	}
+	m := newMinimumDegree(len(members), entries, len(members))
+	m.frozen, m.waiting, m.nodes = int32(len(members)-frozen), int32(frozen), make([]Node, 0, len(members)-frozen)
+	for number, v := range members {
+		list := translate(m.spare(), pattern.Idx[pattern.Ptr[v]:pattern.Ptr[v+1]])
+		if self := slices.Index(list, int32(number)); self >= 0 {
+			list[self], list = list[len(list)-1], list[:len(list)-1]
+		}
+		m.define(int32(number), list, vertex{weight: 1, degree: int32(len(list))})
+	}
+	return m
+}
+
+// join returns the quotient graph of all the bands' live variables and elements.
+func (b *banded) join() *minimumDegree {
+	var count, entries, weight, nodes int
+	for i := range b.bands {
+		q := &b.bands[i]
+		q.joined, q.firstNode = make([]int32, len(q.vertices)), int32(nodes)
+		for v := range q.vertices {
+			if q.joined[v] = None; q.vertices[v].length > 0 || q.vertices[v].weight > 0 {
+				q.joined[v], count, entries = int32(count), count+1, entries+int(q.vertices[v].length)
+			}
+		}
+		for _, v := range q.members[q.frozen:] {
+			entries += b.pattern.Ptr[v+1] - b.pattern.Ptr[v]
+		}
+		weight, nodes = weight+int(q.left), nodes+len(q.nodes)
+	}
+	m := newMinimumDegree(count, entries, weight)
+	m.nodes = mem.Make[Node](nodes + count + 1)[:0]
+	for i := range b.bands {
+		q := &b.bands[i]
+		m.nodes = appendNodes(m.nodes, q.nodes)
+		m.scanned, m.spent, m.widest = m.scanned+q.scanned, m.spent+q.spent, max(m.widest, q.widest)
+		for v, number := range q.joined {
+			if number != None {
+				b.carry(m, i, int32(v))
+			}
+		}
+		mem.Release(q.arena)
+	}
+	return m
+}
+
+// carry defines a survivor of band i in the joined graph.
+func (b *banded) carry(m *minimumDegree, i int, v int32) {
+	q := &b.bands[i]
+	old, list := &q.vertices[v], m.spare()
+	x, degree := vertex{weight: old.weight}, 0
+	for at, u := range q.list(old) {
+		if y := &q.vertices[u]; int32(at) < old.elements && y.length > 0 {
+			list, x.elements, degree = append(list, q.joined[u]), x.elements+1, degree+int(y.degree-old.weight)
+		} else if y.weight > 0 {
+			list, degree = append(list, q.joined[u]), degree+int(y.weight)
+		}
+	}
+	switch {
+	case old.elements == isElement:
+		x.elements, x.degree, x.next = isElement, old.degree, old.next+q.firstNode
+	case v < q.frozen:
+		x.degree = old.degree
+	default:
+		for _, u := range b.pattern.Idx[b.pattern.Ptr[q.members[v]]:b.pattern.Ptr[q.members[v]+1]] {
+			if other := int(u) / b.size; other != i && b.local[u] != None {
+				list, degree = append(list, b.bands[other].joined[b.local[u]]), degree+1
+			}
+		}
+		x.degree = int32(min(degree, int(m.left)-1))
+	}
+	m.define(q.joined[v], list, x)
+}
+
+// tree assigns each vertex to the node that eliminated it.
+func (b *banded) tree(p *par.Pool, rest *minimumDegree) *Tree {
+	late := make([]int32, len(rest.vertices))
+	for v := range late {
+		late[v] = rest.vertices[rest.leader(int32(v))].next
+	}
+	p.For(len(b.bands), func(i int) {
+		q := &b.bands[i]
+		for number, v := range q.members {
+			leader := q.leader(int32(number))
+			if x := &q.vertices[leader]; x.elements == isElement {
+				b.local[v] = x.next + q.firstNode
+			} else {
+				b.local[v] = late[q.joined[leader]]
+			}
+		}
+		q.release()
+	})
+	rest.release()
+	return &Tree{NodeOf: b.local, Nodes: rest.nodes}
+}
