@@ -67,6 +67,12 @@ type Basis struct {
 	Recipe
 }
 
+// Dims returns the numbers of rows and of vectors.
+func (b *Basis) Dims() (rows, features int) { return b.Vectors.Dims() }
+
+// Row passes the features of a row to add. With Dims, this makes a basis for package smdp.
+func (b *Basis) Row(i int, add func(first int, values []float64)) { add(0, b.Vectors.RawRowView(i)) }
+
 // Recipe says how a basis was made.
 type Recipe struct {
 	Laplacian laplacian.Kind

@@ -15,6 +15,7 @@ import (
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/property"
 	"github.com/eigenwalk/eigenwalk/internal/workload"
 )
 

@@ -49,7 +49,12 @@ func Undirected(ctx context.Context, w *csr.Matrix, options *Options) (*Laplacia
 	degree := a.RowSums(j.Pool)
 	s.Null = par.Fill(j.Pool, a.Rows, func(i int) float64 { return math.Sqrt(degree[i]) })
 	divide(j.Pool, a, s.Null)
-	setDiagonal(j.Pool, a, func(i int, loop, _ float64) float64 { return min(1, math.Ceil(degree[i])) - loop })
+	setDiagonal(j.Pool, a, func(loop, others float64) float64 {
+		if others == 0 {
+			return 0
+		}
+		return 1 - loop
+	})
 	if o.Kind != Normalized {
 		mean := math.Sqrt(kernel.Sum(degree) / float64(a.Rows))
 		s.Similar = par.Fill(j.Pool, a.Rows, func(i int) float64 {
@@ -78,12 +83,12 @@ func divide(p *par.Pool, a *sparse.Matrix, by []float64) {
 
 // degreesLessWeights turns W into D − W, and returns the largest entry.
 func degreesLessWeights(p *par.Pool, a *sparse.Matrix) float64 {
-	return setDiagonal(p, a, func(_ int, _, others float64) float64 { return others })
+	return setDiagonal(p, a, func(_, others float64) float64 { return others })
 }
 
 // setDiagonal negates a, and sets each diagonal entry from the old one and the sum of the others
 // in its row. It returns the largest.
-func setDiagonal(p *par.Pool, a *sparse.Matrix, value func(i int, loop, others float64) float64) float64 {
+func setDiagonal(p *par.Pool, a *sparse.Matrix, value func(loop, others float64) float64) float64 {
 	return slices.Max(par.Map(p, a.Rows, a.Grain(), func(lo, hi int) (largest float64) {
 		for i := lo; i < hi; i++ {
 			idx, val := a.Row(i)
@@ -95,7 +100,7 @@ func setDiagonal(p *par.Pool, a *sparse.Matrix, value func(i int, loop, others f
 					others, val[q] = others+val[q], -val[q]
 				}
 			}
-			val[own] = value(i, val[own], others)
+			val[own] = value(val[own], others)
 			largest = max(largest, val[own])
 		}
 		return largest

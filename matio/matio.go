@@ -1,45 +1,81 @@
 // Package matio reads graphs and matrices from files, and writes results.
+//
+// [Read] tells a file's format from its content, and undoes gzip. Where a file could mean two
+// things it refuses, and names the option that settles it. Each Save function takes its format
+// from the path's extension, and replaces an earlier file whole or not at all.
 package matio
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
-	"github.com/eigenwalk/eigenwalk/internal/sparse"
+	"github.com/eigenwalk/eigenwalk/smdp"
 	"github.com/eigenwalk/eigenwalk/smdp/env"
 )
 
 // Format is a kind of input.
 type Format string
 
-// The formats.
+// The formats. The last four are tables: text with a row on each line.
 const (
 	MatrixMarket Format = "mtx"
+	NumPy        Format = "numpy" // a dense .npy, or SciPy's save_npz
+	METIS        Format = "metis"
 	GridMap      Format = "map"
+	Edges        Format = "edges"
+	Matrix       Format = "matrix"
+	Transitions  Format = "transitions"
+	Points       Format = "points" // may also be a .npy
 )
 
-// Options adjust reading. The zero value is the default.
+// Options adjust reading. The zero value is the default. Messages name them as the command's flags.
 type Options struct {
 	eigenwalk.Settings
+
+	// Format is told from the content if empty.
+	Format Format
+
+	// Columns picks a table's columns, each by name or by number from 1; "" skips an optional one.
+	// Edges take source, target and weight. Transitions take state, action, next state, reward,
+	// duration, episode and done. Points take their coordinates.
+	Columns []string
+
+	// Header says whether a table's first row names its columns. If nil, the content must show it.
+	Header *bool
+
+	// Decimal is a table's decimal mark, "." or ",". If empty, the content must show it.
+	Decimal string
+
+	// Encoding is the text's, such as "windows-1252". By default it is UTF-8, or what a byte-order
+	// mark says.
+	Encoding string
 }
 
-// Input is what a file holds: a matrix or a grid.
+// Input is what a file holds: one of a matrix, a grid, samples or points.
 type Input struct {
-	Format Format
-	Matrix *csr.Matrix
-	Grid   *env.Grid
+	Format  Format
+	Matrix  *csr.Matrix
+	Grid    *env.Grid
+	Samples []smdp.Transition
+	Points  *mat.Dense // one in each row
+
+	// Names are those that the file gave its vertices or states, and Actions its actions. Whole
+	// numbers are in rising order, and any other names in the order of their bytes; a matrix's
+	// are in its own order. Both are nil where the file gives no names.
+	Names, Actions *Label
 }
 
 // FormatError reports a file that cannot be read as it stands.
@@ -82,46 +118,75 @@ func ReadFile(ctx context.Context, path string, options *Options) (*Input, error
 // Read is ReadFile for a stream.
 func Read(ctx context.Context, from io.Reader, options *Options) (*Input, error) {
 	o := job.Options(options)
+	if known := []Format{"", MatrixMarket, NumPy, METIS, GridMap, Edges, Matrix, Transitions, Points}; !slices.Contains(known, o.Format) {
+		return nil, &eigenwalk.ArgumentError{Name: "the format", Problem: fmt.Sprintf("is %q, but must be one of %v", o.Format, known[1:])}
+	}
+	if o.Decimal != "" && o.Decimal != "." && o.Decimal != "," {
+		return nil, &eigenwalk.ArgumentError{Name: "the decimal mark", Problem: fmt.Sprintf("is %q, but must be . or ,", o.Decimal)}
+	}
 	r := reader{job.New(ctx, o.Settings), o}
 	data, err := r.load(from)
 	if err != nil {
 		return nil, err
 	}
+	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		if data, err = r.gunzip(data); err != nil {
+			return nil, fmt.Errorf("undoing gzip: %w", err)
+		}
+	}
 	defer mem.Release(data)
-	text := data
-	if len(text) > 0 && text[0] >= 0x80 { // spares plain files a copy
-		if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
-			return nil, err
-		}
+	return r.decode(data)
+}
+
+func (r reader) gunzip(data []byte) ([]byte, error) {
+	z, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
 	}
-	if start := bytes.TrimSpace(text[:min(len(text), 4096)]); bytes.HasPrefix(start, []byte("%")) {
-		m, err := r.matrixMarket(text)
-		if err != nil {
-			return nil, err
-		}
-		return &Input{Format: MatrixMarket, Matrix: sparse.Seal[csr.Matrix](m)}, nil
-	}
-	g, err := readGrid(text)
-	return &Input{Format: GridMap, Grid: g}, err
+	return r.drain(z)
 }
 
 // load reads everything; a regular file, in parallel.
 func (r reader) load(from io.Reader) ([]byte, error) {
 	f, isFile := from.(*os.File)
 	if !isFile {
-		return io.ReadAll(from)
+		return r.drain(from)
 	}
 	info, err := f.Stat()
 	start, seekErr := f.Seek(0, io.SeekCurrent)
 	if err != nil || seekErr != nil || !info.Mode().IsRegular() || info.Size() <= start {
-		return io.ReadAll(from)
+		return r.drain(from)
 	}
 	if err := r.Fits("reading the file", float64(info.Size())); err != nil {
 		return nil, err
 	}
 	data := mem.Make[byte](int(info.Size() - start))
 	return data, par.First(par.Map(r.Pool, len(data), 4<<20, func(lo, hi int) error {
+		if err := r.Err(); err != nil {
+			return err
+		}
 		_, err := f.ReadAt(data[lo:hi], start+int64(lo))
-		return errors.Join(err, r.Err())
+		return err
 	}))
+}
+
+// drain reads a stream of unknown length, within the memory limit.
+func (r reader) drain(from io.Reader) (data []byte, err error) {
+	const most = 4 << 20 // between looks at the context
+	for err == nil {
+		size := len(data)
+		if size == cap(data) {
+			if err := r.Fits("reading the stream", 2*float64(size)); err != nil {
+				return nil, err
+			}
+			data = mem.Extend(data, 4096)
+		}
+		var n int
+		n, err = from.Read(data[size:min(cap(data), size+most)])
+		data, err = data[:size+n], errors.Join(err, r.Err())
+	}
+	if errors.Is(err, io.EOF) {
+		err = r.Err()
+	}
+	return data, err
 }

@@ -2,7 +2,8 @@
 // the graphs from which package basis builds features (Osentoski and Mahadevan 2007).
 //
 // Bring an [Env] and any [Option]s, and join them in a [Process]. Its [Model], exact or estimated
-// from samples, gives the graphs.
+// from what [Process.Explore] samples, gives the graphs. [Process.Learn] runs Q(λ) on any [Features],
+// and [Process.Solve] gives the exact answer to compare with.
 package smdp
 
 import (
@@ -103,13 +104,24 @@ func (p *Process) Run(state, action int, gamma float64, rng *rand.Rand) Transiti
 	for discount := 1.0; ; discount *= gamma {
 		step := p.env.Step(t.Next, p.primitive(t.Next, action), rng)
 		t.Next, t.Done, t.Reward, t.Duration = step.Next, step.Done, t.Reward+discount*step.Reward, t.Duration+1
-		if t.Done || t.Duration >= maxDuration {
+		if t.Done || uint(t.Next) >= uint(p.States()) || t.Duration >= maxDuration {
 			return t
 		}
 		if stop := p.stop(t.Next, action); stop >= 1 || stop > 0 && rng.Float64() < stop {
 			return t
 		}
 	}
+}
+
+// choices returns the range of a state's pairs, or an error if the environment has led astray.
+func (p *Process) choices(state int) (lo, hi int, err error) {
+	if state >= 0 && state < p.States() {
+		lo, hi = p.Of(state)
+	}
+	if lo == hi {
+		err = &eigenwalk.ArgumentError{Name: "the environment", Problem: fmt.Sprintf("leads to state %d, which does not exist or has no action, without ending the episode", state)}
+	}
+	return lo, hi, err
 }
 
 // primitive returns the primitive action that an action or option takes in a state.

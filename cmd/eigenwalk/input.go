@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"time"
@@ -14,9 +15,36 @@ import (
 
 // inputFlags say which graph a command works on.
 type inputFlags struct {
-	File    string `arg:"" help:"A matrix or a grid map; or the built-in world four-rooms or eight-rooms."`
-	Graph   string `enum:"pairs,states" default:"pairs" help:"A world's graph: pairs (of a state and an action) or states."`
-	Options string `enum:"auto,none,hallways" default:"auto" help:"A map's options: none, hallways, or auto (hallways in the built-in worlds only)."`
+	File string `arg:"" help:"A matrix, edge list, grid map or table of transitions; - for standard input; or the world four-rooms or eight-rooms."`
+
+	Format    matio.Format `group:"Reading" placeholder:"KIND" help:"mtx, numpy, metis, map, edges, matrix, transitions or points (default: from the content)."`
+	Columns   []string     `group:"Reading" placeholder:"A,B" help:"Columns by name or number: source,target[,weight], or state,action,next[,reward,duration,episode,done]."`
+	Header    *bool        `group:"Reading" negatable:"" help:"Whether a table's first row is a header (default: from the content)."`
+	Decimal   string       `group:"Reading" placeholder:"MARK" help:"A table's decimal mark, . or , (default: from the content)."`
+	Encoding  string       `group:"Reading" placeholder:"NAME" help:"The text's encoding, if not UTF-8 and not marked."`
+	Transpose *bool        `group:"Reading" negatable:"" help:"Read entry (i, j) as the edge from j to i, as in a column-stochastic matrix."`
+
+	Graph string `group:"Worlds" enum:"pairs,states" default:"pairs" help:"The graph of a map or of transitions: pairs (of a state and an action) or states."`
+	graphFlags
+}
+
+// graphFlags shape the state-action graph of a world.
+type graphFlags struct {
+	Options  string `group:"Worlds" enum:"auto,none,hallways" default:"auto" help:"A map's options: none, hallways, or auto (hallways in the built-in worlds only)."`
+	OnPolicy bool   `group:"Worlds" help:"Link a pair only to the pairs seen to follow it."`
+	Pooled   bool   `group:"Worlds" help:"Pool counts and durations by state, as the paper's Table 1 reads."`
+}
+
+func (f *graphFlags) pairGraph(m *smdp.Model) *csr.Matrix {
+	return m.PairGraph(&smdp.GraphOptions{OnPolicy: f.OnPolicy, Pooled: f.Pooled})
+}
+
+// options returns those that the flag gives the world of that name.
+func (f *graphFlags) options(g *env.Grid, name string) []smdp.Option {
+	if f.Options == "hallways" || f.Options == "auto" && builtIn(name) {
+		return g.HallwayOptions()
+	}
+	return nil
 }
 
 // input is a graph, and what is known of its vertices.
@@ -35,82 +63,96 @@ func builtIn(name string) bool {
 	return gridWorlds[name] != nil && errors.Is(err, fs.ErrNotExist)
 }
 
-func (f *inputFlags) open(s *session) (*matio.Input, error) {
-	o := &matio.Options{Settings: s.settings}
+func (s *session) open(name string, o *matio.Options) (*matio.Input, error) {
+	o.Settings = s.settings
 	switch {
-	case builtIn(f.File):
-		return &matio.Input{Format: matio.GridMap, Grid: gridWorlds[f.File]()}, nil
-	case f.File == "-":
+	case builtIn(name):
+		return &matio.Input{Format: matio.GridMap, Grid: gridWorlds[name]()}, nil
+	case name == "-":
 		return matio.Read(s.ctx, s.stdin, o)
 	default:
-		return matio.ReadFile(s.ctx, f.File, o)
+		return matio.ReadFile(s.ctx, name, o)
 	}
 }
 
 // read returns the graph, and reports its size.
 func (f *inputFlags) read(s *session) (*input, error) {
 	start := time.Now()
-	file, err := f.open(s)
+	file, err := s.open(f.File, &matio.Options{Format: f.Format, Columns: f.Columns, Header: f.Header, Decimal: f.Decimal, Encoding: f.Encoding})
 	if err != nil {
 		return nil, err
 	}
 	in := &input{matrix: file.Matrix, grid: file.Grid}
-	if in.grid != nil {
-		if err := f.buildFromGrid(s, in); err != nil {
-			return nil, err
-		}
+	if file.Names != nil {
+		in.labels = matio.Labels{*file.Names}
+	}
+	switch {
+	case file.Points != nil:
+		err = fmt.Errorf("%s holds points", f.File)
+	case file.Matrix == nil:
+		err = f.buildFromWorld(s, file, in)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if f.Transpose != nil && *f.Transpose {
+		in.matrix = in.matrix.Transpose()
 	}
 	rows, cols := in.matrix.Dims()
 	s.report(fields{"format": file.Format, "rows": rows, "columns": cols, "entries": in.matrix.NNZ(), "read_seconds": time.Since(start).Seconds()},
-		"%s: %d×%d, %d entries", f.File, rows, cols, in.matrix.NNZ())
+		"%s (%s): %d×%d, %d entries", f.File, file.Format, rows, cols, in.matrix.NNZ())
 	return in, nil
 }
 
-// gridOptions returns the options that a choice on the command line gives a world.
-func gridOptions(g *env.Grid, name, choice string) []smdp.Option {
-	if choice == "hallways" || choice == "auto" && builtIn(name) {
-		return g.HallwayOptions()
-	}
-	return nil
-}
-
-func (f *inputFlags) buildFromGrid(s *session, in *input) error {
-	process, err := smdp.NewProcess(in.grid, gridOptions(in.grid, f.File, f.Options)...)
+// buildFromWorld builds the graph of a map's exact model, or of what samples show.
+func (f *inputFlags) buildFromWorld(s *session, file *matio.Input, in *input) error {
+	model, err := f.model(s, file)
 	if err != nil {
 		return err
 	}
-	model, err := process.Model(s.ctx, &s.settings)
-	if err != nil {
-		return err
+	if in.grid != nil {
+		in.labels = cellLabels(in.grid)
 	}
 	if f.Graph == "states" {
 		in.matrix = model.StateGraph()
-	} else {
-		in.matrix, in.pairs = model.PairGraph(nil), model.Pairs
+		return nil
 	}
-	in.labels = gridLabels(in.grid, in.pairs)
+	in.matrix, in.pairs = f.pairGraph(model), model.Pairs
+	states, actions := listPairs(in.pairs)
+	if in.labels = in.labels.Select(states); file.Actions != nil {
+		in.labels = append(in.labels, matio.Labels{*file.Actions}.Select(actions)...)
+	} else {
+		in.labels = append(in.labels, matio.Label{Name: "action", Numbers: actions})
+	}
 	return nil
 }
 
-// gridLabels names each pair of a grid, or each state if pairs is nil.
-func gridLabels(g *env.Grid, pairs *smdp.Pairs) matio.Labels {
-	labels := matio.Labels{{Name: "row"}, {Name: "col"}, {Name: "state"}, {Name: "action"}}
-	add := func(state, action int) {
-		row, col := g.Cell(state)
-		for c, value := range []int{row, col, state, action} {
-			labels[c].Numbers = append(labels[c].Numbers, value)
-		}
+func (f *inputFlags) model(s *session, file *matio.Input) (*smdp.Model, error) {
+	if file.Grid == nil {
+		return smdp.Estimate(nil, file.Samples)
 	}
-	if pairs == nil {
-		for state := range g.States() {
-			add(state, 0)
-		}
-		return labels[:3]
+	process, err := smdp.NewProcess(file.Grid, f.options(file.Grid, f.File)...)
+	if err != nil {
+		return nil, err
 	}
-	for x := range pairs.Len() {
-		add(pairs.At(x))
+	return process.Model(s.ctx, &s.settings)
+}
+
+func listPairs(p *smdp.Pairs) (states, actions []int) {
+	states, actions = make([]int, p.Len()), make([]int, p.Len())
+	for x := range states {
+		states[x], actions[x] = p.At(x)
 	}
-	return labels
+	return states, actions
+}
+
+// cellLabels names each state of a grid by its cell.
+func cellLabels(g *env.Grid) matio.Labels {
+	rows, cols := make([]int, g.States()), make([]int, g.States())
+	for state := range rows {
+		rows[state], cols[state] = g.Cell(state)
+	}
+	return matio.Labels{{Name: "row", Numbers: rows}, {Name: "col", Numbers: cols}}
 }
 
 // stateOf returns the state of a vertex of a world's graph.

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/eigenwalk/eigenwalk/internal/property"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
 

@@ -3,6 +3,7 @@ package env
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 
@@ -187,4 +188,32 @@ func (g *Grid) enter(state int) smdp.Step {
 		return smdp.Step{Next: state, Reward: GoalReward, Done: true}
 	}
 	return smdp.Step{Next: state}
+}
+
+// Reachable returns the grid with a wall on every cell that is cut off from a state. It has no goal.
+func (g *Grid) Reachable(state int) *Grid {
+	region, _ := g.regions(func(int) bool { return true })
+	part, err := NewGrid(g.rows, g.cols, func(row, col int) bool {
+		s := g.State(row, col)
+		return s != Wall && region[s] == region[state]
+	})
+	if err != nil {
+		panic(err) // the state itself is free
+	}
+	part.failure = g.failure
+	return part
+}
+
+// WithRewards returns samples taken without a goal as they would have been rewarded with this
+// grid's: those that end on the goal pay and end the episode, and those that start on it are dropped.
+func (g *Grid) WithRewards(samples []smdp.Transition, gamma float64) (rewarded []smdp.Transition) {
+	for _, t := range samples {
+		if t.Next == g.goal {
+			t.Reward, t.Done = GoalReward*math.Pow(gamma, max(t.Duration-1, 0)), true
+		}
+		if t.State != g.goal {
+			rewarded = append(rewarded, t)
+		}
+	}
+	return rewarded
 }

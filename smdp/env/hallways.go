@@ -11,7 +11,7 @@ import (
 func (g *Grid) Hallways() (hallways []int) {
 	narrow := func(s int) bool {
 		stays := func(move int) bool { return int(g.next[s][move]) == s }
-		return stays(North) == stays(South) && stays(East) == stays(West) && stays(North) != stays(East)
+		return stays(North) && stays(South) || stays(East) && stays(West)
 	}
 	room, _ := g.regions(func(s int) bool { return !narrow(s) })
 	_, passages := g.regions(narrow)

@@ -1,0 +1,228 @@
+package matio
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// batch is the chosen columns of some consecutive rows.
+type batch struct {
+	keys    [][]int64   // by column of names: a whole number that is the name, or the complement of its place in texts
+	texts   []string    // the other names
+	numbers [][]float64 // by column of numbers
+	rows    int
+	err     error
+
+	places map[string]int64
+}
+
+// columns is the chosen columns of all rows.
+type columns struct {
+	*table
+	batches []*batch
+	first   []int // the first row of each batch, and then the number of rows
+}
+
+// read parses columns of names and columns of numbers, in parallel if no quote can span lines.
+func (t *table) read(names, numbers []int) (*columns, error) {
+	mark, err := t.decimalMark(numbers)
+	if err != nil {
+		return nil, err
+	}
+	chunks, count := t.body.split(t.Pool)
+	if err := t.Fits("the table", float64(count)*float64(12*len(names)+16*len(numbers)+20)); err != nil {
+		return nil, err
+	}
+	if t.quoted {
+		chunks = []chunk{{lines: t.body}}
+	}
+	c := &columns{table: t, first: []int{0}, batches: par.Map(t.Pool, len(chunks), 1, func(i, _ int) *batch {
+		b := &batch{keys: make([][]int64, len(names)), numbers: make([][]float64, len(numbers)), places: map[string]int64{}}
+		for k := range b.keys {
+			b.keys[k] = make([]int64, 0, count/len(chunks)*9/8)
+		}
+		b.err = t.Report("reading", float64(i)/float64(len(chunks)))
+		for r := t.records(chunks[i].lines); b.err == nil; b.rows++ {
+			var ok bool
+			if ok, b.err = t.nextRow(&r); !ok {
+				break
+			}
+			if b.err = t.parseRow(b, &r, names, numbers, mark); b.err == nil && b.rows%8192 == 0 {
+				b.err = t.Err()
+			}
+		}
+		return b
+	})}
+	for i, b := range c.batches {
+		if c.first = append(c.first, c.first[i]+b.rows); b.err != nil {
+			return nil, b.err
+		}
+	}
+	if c.rows() == 0 {
+		return nil, fault(0, "the file has no rows")
+	}
+	return c, nil
+}
+
+func (t *table) parseRow(b *batch, r *records, names, numbers []int, mark byte) error {
+	// A further column that is only sometimes filled must have a heading.
+	if n := len(r.fields); n > t.width && (t.Columns == nil || t.delimiter != blanks) && !isMarked(r.fields[t.width]) {
+		return fault(r.first, "%s has %d fields, but the table has %d columns", shown(r.line), n, t.width)
+	}
+	field := func(c int) ([]byte, error) {
+		if c >= len(r.fields) || len(r.fields[c]) == 0 {
+			return nil, fault(r.first, "%s has nothing in column %d", shown(r.line), c+1)
+		}
+		return r.fields[c], nil
+	}
+	for k, c := range names {
+		name, err := field(c)
+		if err != nil {
+			return err
+		}
+		key, ok := b.key(name)
+		if b.keys[k] = append(b.keys[k], key); !ok {
+			return fault(r.first, "the name %s is not UTF-8; give the file's --encoding, such as windows-1252", shown(name))
+		}
+	}
+	for k, c := range numbers {
+		word, err := field(c)
+		if err != nil {
+			return err
+		}
+		v, ok := readNumber(word, mark)
+		if b.numbers[k] = append(b.numbers[k], v); !ok {
+			return fault(r.first, "%s in column %d is not a finite number with %q as its decimal mark", shown(word), c+1, string(mark))
+		}
+	}
+	return nil
+}
+
+func (b *batch) key(name []byte) (key int64, ok bool) {
+	if id, end := scanDigits(name, 0, 0); end == len(name) && end < 19 && (name[0] != '0' || end == 1) {
+		return int64(id), true
+	}
+	if key, ok = b.places[string(name)]; !ok {
+		key, b.texts = ^int64(len(b.texts)), append(b.texts, string(name))
+		b.places[b.texts[^key]] = key
+	}
+	return key, ok || utf8.Valid(name)
+}
+
+func (c *columns) rows() int { return c.first[len(c.batches)] }
+
+// numbers returns the k-th column of numbers.
+func (c *columns) numbers(k int) []float64 {
+	x := mem.Make[float64](c.rows())
+	c.For(len(c.batches), func(i int) { copy(x[c.first[i]:], c.batches[i].numbers[k]) })
+	return x
+}
+
+// number gives numbers, in their order, to the names in some columns of names. It returns the
+// names, and each column's numbers.
+func (c *columns) number(which ...int) (Label, [][]int32) {
+	// Each batch's texts that these columns use, and then the key that each stands for.
+	used := par.Map(c.Pool, len(c.batches), 1, func(i, _ int) map[int64]int64 {
+		texts := map[int64]int64{}
+		for _, k := range which {
+			for _, key := range c.batches[i].keys[k] {
+				if key < 0 {
+					texts[key] = 0
+				}
+			}
+		}
+		return texts
+	})
+	whole := true
+	for i, texts := range used {
+		for key := range texts {
+			id, ok := wholeNumber(c.batches[i].texts[^key])
+			texts[key], whole = id, whole && ok
+		}
+	}
+	var label Label
+	var place func(batch int, key int64) int32
+	if whole {
+		label.Numbers, place = c.numberIDs(which, used)
+	} else {
+		label.Text, place = c.numberTexts(which)
+	}
+	numbered := make([][]int32, len(which))
+	for w, k := range which {
+		numbered[w] = mem.Make[int32](c.rows())
+		c.For(len(c.batches), func(i int) {
+			for row, key := range c.batches[i].keys[k] {
+				numbered[w][c.first[i]+row] = place(i, key)
+			}
+		})
+	}
+	return label, numbered
+}
+
+// wholeNumber reads a name such as -3, or 7.0 as a column of floats gives it. 007 and 1e3 are text.
+func wholeNumber(name string) (int64, bool) {
+	v, ok := parseNumber([]byte(name))
+	id := int64(v)
+	digits := strconv.FormatInt(id, 10)
+	return id, ok && math.Abs(v) < 1<<53 && (name == digits || name == digits+".0" || name == strconv.FormatFloat(float64(id), 'e', 18, 64))
+}
+
+func (c *columns) eachKey(which []int, visit func(batch int, key int64)) {
+	for i, b := range c.batches {
+		for _, k := range which {
+			for _, key := range b.keys[k] {
+				visit(i, key)
+			}
+		}
+	}
+}
+
+func (c *columns) numberIDs(which []int, texts []map[int64]int64) (ids []int, place func(int, int64) int32) {
+	id := func(batch int, key int64) int {
+		if key < 0 {
+			key = texts[batch][key]
+		}
+		return int(key)
+	}
+	lo, hi := math.MaxInt, math.MinInt
+	c.eachKey(which, func(batch int, key int64) { lo, hi = min(lo, id(batch, key)), max(hi, id(batch, key)) })
+	if hi-lo > 4*c.rows()+1024 {
+		places := map[int]int32{}
+		c.eachKey(which, func(batch int, key int64) { places[id(batch, key)] = 0 })
+		ids = slices.Sorted(maps.Keys(places))
+		for at, v := range ids {
+			places[v] = int32(at)
+		}
+		return ids, func(batch int, key int64) int32 { return places[id(batch, key)] }
+	}
+	places := mem.Make[int32](hi - lo + 1)
+	c.eachKey(which, func(batch int, key int64) { places[id(batch, key)-lo] = 1 })
+	for offset, seen := range places {
+		if places[offset] = int32(len(ids)); seen != 0 {
+			ids = append(ids, lo+offset)
+		}
+	}
+	return ids, func(batch int, key int64) int32 { return places[id(batch, key)-lo] }
+}
+
+func (c *columns) numberTexts(which []int) (names []string, place func(int, int64) int32) {
+	text := func(batch int, key int64) string {
+		if key < 0 {
+			return c.batches[batch].texts[^key]
+		}
+		return strconv.FormatInt(key, 10)
+	}
+	places := map[string]int32{}
+	c.eachKey(which, func(batch int, key int64) { places[text(batch, key)] = 0 })
+	names = slices.Sorted(maps.Keys(places))
+	for at, name := range names {
+		places[name] = int32(at)
+	}
+	return names, func(batch int, key int64) int32 { return places[text(batch, key)] }
+}

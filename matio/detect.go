@@ -1,0 +1,112 @@
+package matio
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/internal/npy"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// headBytes is how much of a text shows its format.
+const headBytes = 8192
+
+var (
+	// A damaged banner must still reach the Matrix Market reader, which explains it.
+	marketBanner = regexp.MustCompile(`(?i)^\s*(%+\s*matrix\s*market|%%\S*\s+(matrix|vector)\s+(coordinate|array))`)
+	mapHeader    = regexp.MustCompile(`(?i)^\s*type[ \t]+\w+\s+(height|width)\s`)
+)
+
+// decode tells the format, and reads it.
+func (r reader) decode(data []byte) (*Input, error) {
+	if npy.IsArray(data) || npy.IsArchive(data) || r.Format == NumPy {
+		return r.numpy(data)
+	}
+	text, err := r.text(data)
+	if err != nil {
+		return nil, err
+	}
+	head, format := text[:min(len(text), headBytes)], r.Format
+	switch {
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, fault(0, "the file is empty")
+	case bytes.IndexByte(head, 0) >= 0:
+		return nil, fault(0, "the file is not text, nor a NumPy or gzip file; unpack it, or name its --encoding")
+	case format != "":
+	case marketBanner.Match(head):
+		format = MatrixMarket
+	case mapHeader.Match(head) || isDrawn(head):
+		format = GridMap
+	}
+	switch format {
+	case MatrixMarket:
+		return matrixInput(MatrixMarket)(r.matrixMarket(text))
+	case GridMap:
+		g, err := readGrid(text)
+		return &Input{Format: GridMap, Grid: g}, err
+	case METIS:
+		return matrixInput(METIS)(r.metis(text))
+	}
+	var notMETIS error
+	if format == "" && r.Columns == nil && r.Header == nil && mayBeMETIS(text) {
+		m, err := r.metis(text)
+		if notMETIS = err; err == nil {
+			return matrixInput(METIS)(m, nil)
+		}
+	}
+	in, err := r.table(text)
+	if err != nil && notMETIS != nil {
+		err = fmt.Errorf("as a table, %w; as a METIS graph, %w", err, notMETIS)
+	}
+	return in, err
+}
+
+func matrixInput(format Format) func(*sparse.Matrix, error) (*Input, error) {
+	return func(m *sparse.Matrix, err error) (*Input, error) {
+		if err != nil {
+			return nil, err
+		}
+		return &Input{Format: format, Matrix: sparse.Seal[csr.Matrix](m)}, nil
+	}
+}
+
+// text returns the data as UTF-8, with lines that end in a line feed.
+func (r reader) text(data []byte) (text []byte, err error) {
+	decoder := encoding.Nop
+	if r.Encoding != "" {
+		if decoder, err = htmlindex.Get(r.Encoding); err != nil {
+			return nil, &eigenwalk.ArgumentError{Name: "the encoding", Problem: fmt.Sprintf("%q is not known", r.Encoding)}
+		}
+	}
+	if text = data; r.Encoding != "" || len(data) > 0 && data[0] >= 0x80 { // spares other files a copy
+		text, _, err = transform.Bytes(unicode.BOMOverride(decoder.NewDecoder()), data)
+	}
+	if bytes.IndexByte(text, '\n') < 0 {
+		text = bytes.ReplaceAll(text, []byte{'\r'}, []byte{'\n'})
+	}
+	return text, err
+}
+
+// isDrawn reports whether nearly all of a text is a map's cells, some of them free.
+func isDrawn(head []byte) bool {
+	cells, others := 0, 0
+	for _, c := range head {
+		if strings.IndexByte(freeCells+wallCells, c) >= 0 {
+			cells++
+		} else if c >= '0' && c <= '9' || c == ',' || c == ';' {
+			return false
+		} else if c > ' ' {
+			others++
+		}
+	}
+	return cells > 10*others && bytes.ContainsAny(head, "#.")
+}

@@ -1,0 +1,42 @@
+package matio
+
+import (
+	"context"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/smdp"
+)
+
+// SavePolicy writes the value of each pair, labelled by its state, its action and any further
+// labels. A .npz file loads back.
+func SavePolicy(ctx context.Context, path string, p *smdp.Policy, labels Labels) error {
+	state, action := make([]int, p.Len()), make([]int, p.Len())
+	for x := range state {
+		state[x], action[x] = p.At(x)
+	}
+	return sheet{
+		name: "q", values: dense.Over(len(p.Q), 1, p.Q), flat: true,
+		labels:  slices.Concat(labels, Labels{{Name: "state", Numbers: state}, {Name: "action", Numbers: action}}),
+		details: append(stamp("policy"), integer("states", p.States())),
+	}.save(ctx, path)
+}
+
+// LoadPolicy reads what SavePolicy wrote to a .npz file.
+func LoadPolicy(ctx context.Context, path string) (*smdp.Policy, error) {
+	p, _, err := load(ctx, path, "policy", func(a *archive) *smdp.Policy {
+		q := a.floats("q", anyLength)
+		state, action := a.ints("state", len(q)), a.ints("action", len(q))
+		pairs, err := smdp.NewPairs(int(a.number("states")), state, action)
+		if err != nil {
+			a.fail("%v", err)
+		}
+		for x := 0; x < len(q) && a.err == nil; x++ {
+			if pairs.Index(state[x], action[x]) != x {
+				a.fail("its pairs are not in order")
+			}
+		}
+		return &smdp.Policy{Pairs: pairs, Q: q}
+	})
+	return p, err
+}

@@ -1,0 +1,126 @@
+package smdp
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/internal/job"
+)
+
+// runaway is how many times the largest reward an error must be to count as divergence. No
+// discounted sum of a practical length comes near it.
+const runaway = 1e9
+
+// agent is one run of Q(λ). Once made, it allocates nothing.
+type agent struct {
+	*Process
+	*LearnOptions
+	trace
+	w            []float64
+	q            []float64 // scratch: the values of one state's pairs
+	rng          *rand.Rand
+	scale        float64 // the largest reward or potential seen
+	run, episode int
+}
+
+func newAgent(p *Process, t *featureTable, o *LearnOptions) *agent {
+	a := &agent{Process: p, LearnOptions: o, trace: newTrace(t), w: make([]float64, t.size), q: make([]float64, p.ActionIDs())}
+	for _, v := range o.Potential {
+		a.scale = max(a.scale, math.Abs(v))
+	}
+	return a
+}
+
+// fork returns an agent that starts from a's weights.
+func (a *agent) fork(rng *rand.Rand, run int) *agent {
+	b := *a
+	b.trace, b.w, b.q, b.rng, b.run = newTrace(a.featureTable), slices.Clone(a.w), slices.Clone(a.q), rng, run
+	return &b
+}
+
+func (a *agent) value(pair int) float64 {
+	if a.Potential != nil {
+		return a.Potential[a.state[pair]] + a.dot(pair, a.w)
+	}
+	return a.dot(pair, a.w)
+}
+
+func (a *agent) values(lo, hi int) []float64 {
+	q := a.q[:hi-lo]
+	for i := range q {
+		q[i] = a.value(lo + i)
+	}
+	return q
+}
+
+// play runs an episode, and returns its primitive steps.
+func (a *agent) play(j *job.Job) (steps float64, err error) {
+	ties := a.rng
+	if a.FirstOnTies {
+		ties = nil
+	}
+	t, decay := Transition{Next: a.env.Start(a.rng)}, 0.0
+	for decisions := 0; !t.Done && steps < float64(a.MaxSteps); decisions++ {
+		lo, hi, err := a.choices(t.Next)
+		if err == nil && decisions%4096 == 0 {
+			err = j.Err()
+		}
+		if err != nil {
+			return 0, err
+		}
+		x := lo
+		if a.rng.Float64() < *a.Epsilon {
+			x, decay = lo+a.rng.IntN(hi-lo), 0
+		} else {
+			x += best(a.values(lo, hi), ties)
+		}
+		t = a.Run(t.Next, int(a.action[x]), a.Gamma, a.rng)
+		discount, err := a.update(x, &t, decay)
+		if err != nil {
+			return 0, err
+		}
+		steps, decay = steps+t.Duration, discount**a.Lambda
+	}
+	return steps, nil
+}
+
+// update learns from taking pair x, and returns γᴷ.
+func (a *agent) update(x int, t *Transition, decay float64) (discount float64, err error) {
+	discount, target := a.Gamma, t.Reward
+	if t.Duration > 0 && t.Duration != 1 {
+		discount = math.Pow(a.Gamma, t.Duration)
+	}
+	if !t.Done {
+		lo, hi, err := a.choices(t.Next)
+		if err != nil {
+			return 0, err
+		}
+		q := a.values(lo, hi)
+		target += discount * q[best(q, nil)]
+	}
+	miss := target - a.value(x)
+	if a.scale = max(a.scale, math.Abs(t.Reward)); !(math.Abs(miss) <= runaway*a.scale) || math.IsInf(miss, 0) {
+		return 0, &DivergenceError{a.run, a.episode, a.Alpha}
+	}
+	a.advance(decay, x)
+	a.addTo(a.w, a.Alpha*miss)
+	return discount, nil
+}
+
+func (a *agent) replay(j *job.Job) error {
+	for i := range a.Replay {
+		t := &a.Replay[i]
+		x := a.Index(t.State, t.Action)
+		if x < 0 {
+			return badSample(i, *t, "the process has no such state or action")
+		}
+		if _, err := a.update(x, t, 0); err != nil {
+			return err
+		}
+		if i%4096 == 0 && j.Err() != nil {
+			break
+		}
+	}
+	return j.Err()
+}

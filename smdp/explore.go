@@ -1,0 +1,96 @@
+package smdp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// defaultGamma is the paper's discount.
+const defaultGamma = 0.9
+
+// ExploreOptions adjust exploration. The zero value is the default.
+type ExploreOptions struct {
+	eigenwalk.Settings
+
+	Episodes  int     // by default, enough to try each pair about 160 times
+	Decisions int     // in each episode; 50 by default
+	Gamma     float64 // discounts the rewards within an option; 0.9 by default
+
+	// Uniform draws each action uniformly, rather than among those least used in the state.
+	Uniform bool
+}
+
+// Explore samples the process without learning.
+func (p *Process) Explore(ctx context.Context, options *ExploreOptions) ([]Transition, error) {
+	o := job.Options(options)
+	j := job.New(ctx, o.Settings)
+	o.Decisions, o.Gamma = cmp.Or(o.Decisions, 50), cmp.Or(o.Gamma, defaultGamma)
+	o.Episodes = cmp.Or(o.Episodes, 1+160*p.Len()/o.Decisions)
+	const transitionBytes = 48
+	if err := par.First([]error{
+		within("episodes", o.Episodes, 1, math.MaxInt32), within("decisions", o.Decisions, 1, math.MaxInt32), within("gamma", o.Gamma, 0, 1),
+		j.Fits("the samples", transitionBytes*float64(o.Episodes)*float64(o.Decisions)),
+	}); err != nil {
+		return nil, err
+	}
+	rng, samples := j.Rand(exploreStream), mem.Make[Transition](o.Episodes * o.Decisions)[:0]
+	unused := make([]float64, p.Len()) // minus the uses of each pair
+	for episode := range o.Episodes {
+		if episode%256 == 0 && j.Report("exploring", float64(episode)/float64(o.Episodes)) != nil {
+			return samples, j.Err()
+		}
+		for t, n := (Transition{Next: p.env.Start(rng)}), 0; n < o.Decisions && !t.Done; n++ {
+			lo, hi, err := p.choices(t.Next)
+			if err != nil {
+				return nil, err
+			}
+			x := lo + best(unused[lo:hi], rng)
+			if !o.Uniform {
+				unused[x]--
+			}
+			t = p.Run(t.Next, int(p.action[x]), o.Gamma, rng)
+			t.First = n == 0
+			samples = append(samples, t)
+		}
+	}
+	return samples, nil
+}
+
+// exploreStream is a random stream that no run of learning uses.
+const exploreStream = math.MaxUint64
+
+// best returns the place of the largest value: among equals, a random one, or with no rng the first.
+func best(values []float64, rng *rand.Rand) int {
+	at, ties := 0, 1
+	for i, v := range values[1:] {
+		if v > values[at] {
+			at, ties = i+1, 1
+		} else if v == values[at] {
+			ties++
+		}
+	}
+	if ties == 1 || rng == nil {
+		return at
+	}
+	for top, skip := values[at], rng.IntN(ties); skip > 0; {
+		if at++; values[at] == top {
+			skip--
+		}
+	}
+	return at
+}
+
+func within[T int | float64](name string, value, lo, hi T) error {
+	if value >= lo && value <= hi {
+		return nil
+	}
+	return &eigenwalk.ArgumentError{Name: name, Problem: fmt.Sprintf("is %v, but must be from %v to %v", value, lo, hi)}
+}

@@ -1,0 +1,156 @@
+package smdp
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+)
+
+// Features give each pair a vector φ, so that Q = w·φ.
+type Features interface {
+	Len() int
+	// Of passes add each run of a pair's features that is not all zero, with the index of the run's
+	// first. The learner keeps the values, so they must not change.
+	Of(state, action int, add func(first int, values []float64))
+}
+
+// Basis is a set of functions on a graph's vertices. Every basis of package basis is one.
+type Basis interface {
+	Dims() (rows, features int)
+	// Row is like Features.Of, for a vertex.
+	Row(i int, add func(first int, values []float64))
+}
+
+type features struct {
+	size int
+	of   func(state, action int, add func(int, []float64))
+}
+
+func (f features) Len() int                                       { return f.size }
+func (f features) Of(state, action int, add func(int, []float64)) { f.of(state, action, add) }
+
+// Table returns one feature for each pair.
+func (p *Pairs) Table() Features {
+	one := []float64{1}
+	return features{p.Len(), func(state, action int, add func(int, []float64)) { add(p.Index(state, action), one) }}
+}
+
+// PairFeatures returns the features of a basis of the state-action graph.
+func (p *Pairs) PairFeatures(b Basis) (Features, error) {
+	rows, size := b.Dims()
+	if rows != p.Len() {
+		return nil, wrongRows(rows, p.Len(), "pairs")
+	}
+	return features{size, func(state, action int, add func(int, []float64)) { b.Row(p.Index(state, action), add) }}, nil
+}
+
+// StateFeatures returns a copy of a basis of the state graph for each action id.
+func (p *Pairs) StateFeatures(b Basis) (Features, error) {
+	rows, size := b.Dims()
+	if rows != p.States() {
+		return nil, wrongRows(rows, p.States(), "states")
+	}
+	return features{size * p.actions, func(state, action int, add func(int, []float64)) {
+		b.Row(state, func(first int, values []float64) { add(action*size+first, values) })
+	}}, nil
+}
+
+func wrongRows(rows, want int, of string) error {
+	return &eigenwalk.ArgumentError{Name: "the basis", Problem: fmt.Sprintf("has %d rows, but there are %d %s", rows, want, of)}
+}
+
+// run is a stretch of one pair's features.
+type run struct {
+	first, segment int
+	values         []float64
+}
+
+// featureTable holds every pair's runs. Runs that overlap lie in one segment, so a trace need
+// only keep up the segments that it has touched.
+type featureTable struct {
+	size     int
+	first    []int // by pair
+	runs     []run
+	segments []int // where each starts, and then the end
+}
+
+func tabulate(p *Pairs, f Features) (t *featureTable, err error) {
+	t = &featureTable{size: f.Len(), first: make([]int, 1, p.Len()+1), runs: make([]run, 0, p.Len())}
+	reach := make([]int, max(t.size, 0)) // the furthest end of a run that starts at each feature
+	add := func(first int, values []float64) {
+		if square := kernel.Dot(values, values); first < 0 || first+len(values) > t.size || square-square != 0 {
+			state, action := p.At(len(t.first) - 1)
+			err = &eigenwalk.ArgumentError{Name: "the features", Problem: fmt.Sprintf("of state %d and action %d are not finite, or not within the %d features", state, action, t.size)}
+		} else if len(values) > 0 {
+			t.runs, reach[first] = append(t.runs, run{first: first, values: values}), max(reach[first], first+len(values))
+		}
+	}
+	for x := 0; x < p.Len() && err == nil; x++ {
+		f.Of(int(p.state[x]), int(p.action[x]), add)
+		t.first = append(t.first, len(t.runs))
+	}
+	end := 0
+	for i := range reach {
+		if i >= end {
+			t.segments = append(t.segments, i)
+		}
+		end, reach[i] = max(end, reach[i]), len(t.segments)-1
+	}
+	t.segments = slices.Clip(append(t.segments, t.size))
+	for r := range t.runs {
+		t.runs[r].segment = reach[t.runs[r].first]
+	}
+	return t, err
+}
+
+func (t *featureTable) of(pair int) []run { return t.runs[t.first[pair]:t.first[pair+1]] }
+
+// dot returns w·φ of a pair.
+func (t *featureTable) dot(pair int, w []float64) (sum float64) {
+	for _, r := range t.of(pair) {
+		if len(r.values) == 1 {
+			sum += r.values[0] * w[r.first]
+		} else {
+			sum += kernel.Dot(r.values, w[r.first:])
+		}
+	}
+	return sum
+}
+
+// trace is an eligibility trace, zero outside its active segments.
+type trace struct {
+	*featureTable
+	e        []float64
+	active   []int
+	isActive []bool
+}
+
+func newTrace(t *featureTable) trace {
+	return trace{t, make([]float64, t.size), make([]int, 0, len(t.segments)), make([]bool, len(t.segments))}
+}
+
+// advance sets e = decay·e + φ of a pair.
+func (t *trace) advance(decay float64, pair int) {
+	for _, s := range t.active {
+		part := t.e[t.segments[s]:t.segments[s+1]]
+		kernel.Scale(part, decay, part)
+		t.isActive[s] = decay != 0
+	}
+	if decay == 0 {
+		t.active = t.active[:0]
+	}
+	for _, r := range t.of(pair) {
+		if kernel.Axpy(t.e[r.first:], 1, r.values); !t.isActive[r.segment] {
+			t.isActive[r.segment], t.active = true, append(t.active, r.segment)
+		}
+	}
+}
+
+// addTo adds step·e to w.
+func (t *trace) addTo(w []float64, step float64) {
+	for _, s := range t.active {
+		kernel.Axpy(w[t.segments[s]:], step, t.e[t.segments[s]:t.segments[s+1]])
+	}
+}

@@ -1,0 +1,149 @@
+package smdp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"sync/atomic"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// LearnOptions adjust Q(λ). The zero value is the default, which is the paper's.
+type LearnOptions struct {
+	eigenwalk.Settings
+
+	Runs     int // independent runs, made in parallel; 1 by default
+	Episodes int // in each run; 300 by default
+	// MaxSteps ends an episode, once the running option has ended. By default it is half the
+	// number of states, and at least 50.
+	MaxSteps int
+
+	Gamma   float64  // the discount; 0.9 by default
+	Alpha   float64  // the step size; 0.01 by default, which suits unit eigenvectors
+	Epsilon *float64 // the probability of a random action; 0.1 by default
+	Lambda  *float64 // the trace's decay; 0.9 by default
+
+	// FirstOnTies breaks ties between equal values by the lowest action id, rather than at random.
+	FirstOnTies bool
+
+	// Replay is experience to learn from once, with λ = 0, before the first episode.
+	Replay []Transition
+
+	// Potential, by state, is added to every Q value. Learning is then the same as with the shaping
+	// reward γΦ(s′) − Φ(s) (Wiewiora 2003), and a guess at the values speeds it.
+	Potential []float64
+}
+
+// Learning is what the runs of Learn did.
+type Learning struct {
+	Steps   [][]float64 // primitive steps, by run and episode
+	Weights []float64   // at the end of the first run
+	Policy  *Policy     // greedy in those weights
+}
+
+// MeanSteps returns the mean over all episodes and runs, and its standard error across runs.
+func (l *Learning) MeanSteps() (mean, standardError float64) {
+	return l.across(func(steps []float64) float64 { return kernel.Sum(steps) / float64(len(steps)) })
+}
+
+// Curve returns the mean steps of each episode, and its standard error across runs.
+func (l *Learning) Curve() (mean, standardError []float64) {
+	for episode := range l.Steps[0] {
+		m, e := l.across(func(steps []float64) float64 { return steps[episode] })
+		mean, standardError = append(mean, m), append(standardError, e)
+	}
+	return mean, standardError
+}
+
+func (l *Learning) across(measure func(steps []float64) float64) (mean, standardError float64) {
+	x := make([]float64, len(l.Steps))
+	for run, steps := range l.Steps {
+		x[run] = measure(steps)
+	}
+	if len(x) == 1 {
+		return x[0], 0
+	}
+	mean, deviation := stat.MeanStdDev(x, nil)
+	return mean, stat.StdErr(deviation, float64(len(x)))
+}
+
+// DivergenceError reports that the values grew without bound.
+type DivergenceError struct {
+	Run, Episode int // from 0
+	Alpha        float64
+}
+
+func (e *DivergenceError) Error() string {
+	return fmt.Sprintf("learning diverged in episode %d of run %d; lower alpha from %v, or scale the features down", e.Episode, e.Run, e.Alpha)
+}
+
+// Learn runs Watkins's Q(λ) for semi-Markov processes, from zero weights. After an action x that
+// took K steps and gathered the reward r,
+//
+//	e = decay·e + φ(x)
+//	w += α·(r + γᴷ·max Q(s′, ·) − Q(x))·e
+//	decay = γᴷλ
+//
+// and a random action sets decay to 0 first. A seed gives the same result for any number of workers.
+func (p *Process) Learn(ctx context.Context, f Features, options *LearnOptions) (*Learning, error) {
+	o := job.Options(options)
+	j := job.New(ctx, o.Settings)
+	if err := o.complete(p); err != nil {
+		return nil, err
+	}
+	if err := j.Fits("the learning curves", 8*float64(o.Runs)*float64(o.Episodes)); err != nil {
+		return nil, err
+	}
+	table, err := tabulate(p.Pairs, f)
+	if err != nil {
+		return nil, err
+	}
+	start := newAgent(p, table, &o)
+	if err := start.replay(j); err != nil {
+		return nil, err
+	}
+	l := &Learning{Steps: make([][]float64, o.Runs)}
+	var done atomic.Int64
+	err = par.First(par.Map(j.Pool, o.Runs, 1, func(run, _ int) error {
+		a := start.fork(j.Rand(uint64(run)), run)
+		steps := make([]float64, o.Episodes)
+		for a.episode = range steps {
+			if a.episode%64 == 0 {
+				_ = j.Report("learning", float64(done.Add(int64(min(64, o.Episodes-a.episode))))/float64(o.Runs*o.Episodes))
+			}
+			var err error
+			if steps[a.episode], err = a.play(j); err != nil {
+				return err
+			}
+		}
+		if l.Steps[run] = steps; run == 0 {
+			l.Weights, l.Policy = a.w, &Policy{p.Pairs, par.Fill(nil, p.Len(), a.value)}
+		}
+		return nil
+	}))
+	if err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+// complete fills in the defaults, and checks the options.
+func (o *LearnOptions) complete(p *Process) error {
+	o.Runs, o.Episodes, o.MaxSteps = cmp.Or(o.Runs, 1), cmp.Or(o.Episodes, 300), cmp.Or(o.MaxSteps, max(50, p.States()/2))
+	o.Gamma, o.Alpha = cmp.Or(o.Gamma, defaultGamma), cmp.Or(o.Alpha, 0.01)
+	o.Epsilon, o.Lambda = cmp.Or(o.Epsilon, new(0.1)), cmp.Or(o.Lambda, new(0.9))
+	if sum := kernel.Sum(o.Potential); o.Potential != nil && len(o.Potential) != p.States() || sum-sum != 0 {
+		return &eigenwalk.ArgumentError{Name: "the potential", Problem: fmt.Sprintf("must have a finite value for each of the %d states", p.States())}
+	}
+	return par.First([]error{
+		within("runs", o.Runs, 1, math.MaxInt32), within("episodes", o.Episodes, 1, math.MaxInt32), within("the limit on steps", o.MaxSteps, 1, math.MaxInt32),
+		within("gamma", o.Gamma, 0, 1), within("alpha", o.Alpha, 0, 1e9), within("epsilon", *o.Epsilon, 0, 1), within("lambda", *o.Lambda, 0, 1),
+	})
+}
