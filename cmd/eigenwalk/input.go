@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/eigenwalk/eigenwalk/cmd/eigenwalk/internal/lab"
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/matio"
 	"github.com/eigenwalk/eigenwalk/smdp"
@@ -55,19 +56,17 @@ type input struct {
 	pairs  *smdp.Pairs // if its vertices are pairs
 }
 
-var gridWorlds = map[string]func() *env.Grid{"four-rooms": env.FourRooms, "eight-rooms": env.EightRooms}
-
 // builtIn reports whether a name is that of a world rather than a file.
 func builtIn(name string) bool {
 	_, err := os.Stat(name)
-	return gridWorlds[name] != nil && errors.Is(err, fs.ErrNotExist)
+	return lab.Presets[name].Grid != nil && errors.Is(err, fs.ErrNotExist)
 }
 
 func (s *session) open(name string, o *matio.Options) (*matio.Input, error) {
 	o.Settings = s.settings
 	switch {
 	case builtIn(name):
-		return &matio.Input{Format: matio.GridMap, Grid: gridWorlds[name]()}, nil
+		return &matio.Input{Format: matio.GridMap, Grid: lab.Presets[name].Grid()}, nil
 	case name == "-":
 		return matio.Read(s.ctx, s.stdin, o)
 	default:

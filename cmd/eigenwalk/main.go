@@ -35,10 +35,12 @@ const (
 )
 
 type commands struct {
-	Basis  basisCommand  `cmd:"" help:"Find the smoothest eigenvectors of a graph's Laplacian."`
-	Perron perronCommand `cmd:"" help:"Find the stationary vector of a random walk."`
-	Eigs   eigsCommand   `cmd:"" help:"Find extreme eigenpairs of a symmetric matrix."`
-	Info   infoCommand   `cmd:"" help:"Describe a graph or matrix."`
+	Basis     basisCommand     `cmd:"" help:"Find the smoothest eigenvectors of a graph's Laplacian."`
+	Perron    perronCommand    `cmd:"" help:"Find the stationary vector of a random walk."`
+	Eigs      eigsCommand      `cmd:"" help:"Find extreme eigenpairs of a symmetric matrix."`
+	Learn     learnCommand     `cmd:"" help:"Learn to act in a world, on spectral features."`
+	Reproduce reproduceCommand `cmd:"" help:"Rerun the papers' experiments, as pictures and CSV."`
+	Info      infoCommand      `cmd:"" help:"Describe a graph or matrix."`
 
 	JSON    bool             `name:"json" help:"Print one JSON object instead of a summary."`
 	Workers int              `placeholder:"N" help:"Cores to use (default: all). Results do not depend on it."`

@@ -22,6 +22,7 @@ type Series struct {
 	Name   string
 	X, Y   []float64
 	Spread []float64 // for Lines: half the height of a band around Y
+	Labels []string  // for Scatter: a text beside each point
 }
 
 // inks are Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -105,6 +106,13 @@ func (f *Figure) Scatter(a Axes, series ...Series) {
 		if err == nil {
 			dots.GlyphStyle = draw.GlyphStyle{Color: ink, Shape: draw.CircleGlyph{}, Radius: vg.Length(max(0.8, 2.4-float64(len(points))/1000))}
 			p.Add(dots)
+		}
+		if err == nil && s.Labels != nil {
+			var labels *plotter.Labels
+			if labels, err = plotter.NewLabels(plotter.XYLabels{XYs: points, Labels: s.Labels}); err == nil {
+				labels.Offset = vg.Point{X: 3, Y: 2}
+				p.Add(labels)
+			}
 		}
 		return dots, err
 	})

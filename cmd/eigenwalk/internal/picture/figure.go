@@ -44,6 +44,9 @@ func newPlot(title string) *plot.Plot {
 	return p
 }
 
+// Empty reports whether the figure has no panel.
+func (f *Figure) Empty() bool { return len(f.panels) == 0 }
+
 // Save writes the figure.
 func (f *Figure) Save(ctx context.Context, path string) error {
 	if f.err != nil {

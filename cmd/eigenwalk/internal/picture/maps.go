@@ -1,11 +1,13 @@
 package picture
 
 import (
+	"fmt"
 	"image"
 	"image/color"
 	"math"
 	"slices"
 
+	"gonum.org/v1/plot/palette"
 	"gonum.org/v1/plot/palette/moreland"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -80,4 +82,44 @@ func (f *Figure) cells(title string, m Map, paint func(state int) color.Color, m
 			}
 		}
 	})
+}
+
+// Mark is what a policy does in a state.
+type Mark struct {
+	Move         int // 0 to 3: north, east, south, west
+	Option, Goal bool
+}
+
+// Policy adds a map of values, from dark to light. Where cells are large enough, each has its mark.
+func (f *Figure) Policy(title string, m Map, values []float64, marks []Mark) {
+	lo, hi := slices.Min(values), slices.Max(values)
+	shades := make([]color.Color, 128)
+	for i := range shades {
+		shades[i] = color.RGBA{uint8(110 + i), uint8(150 + i*3/4), uint8(205 - i/4), 255}
+	}
+	f.shade(fmt.Sprintf("%s, %.3g to %.3g", title, lo, hi), m, values, lo, hi+1e-300, shades, func(c draw.Canvas, state int) {
+		size, ink := c.Size().X/3, color.Color(color.Black)
+		if marks[state].Goal {
+			c.DrawGlyph(draw.GlyphStyle{Color: inks[2], Radius: size, Shape: draw.CircleGlyph{}}, c.Center())
+			return
+		}
+		if marks[state].Option {
+			ink = color.RGBA{200, 0, 0, 255}
+		}
+		ahead := [4]vg.Point{{Y: size}, {X: size}, {Y: -size}, {X: -size}}[marks[state].Move]
+		side, tail := vg.Point{X: ahead.Y / 2, Y: ahead.X / 2}, c.Center().Sub(ahead.Scale(0.6))
+		c.FillPolygon(ink, []vg.Point{c.Center().Add(ahead), tail.Add(side), tail.Sub(side)})
+	})
+}
+
+// Parts adds a map with a colour for each part. A negative part is grey.
+func (f *Figure) Parts(title string, m Map, part []int) {
+	f.cells(title, m, func(state int) color.Color {
+		if part[state] < 0 {
+			return missing
+		}
+		// Steps of the golden angle keep the hues of any few parts far apart.
+		_, hue := math.Modf(float64(part[state]) * math.Phi)
+		return palette.HSVA{H: hue, S: 0.35 + 0.2*float64(part[state]%3), V: 0.95 - 0.15*float64(part[state]%2), A: 1}
+	}, nil)
 }

@@ -1,0 +1,137 @@
+// Package lab sets up the learning experiments that the learn and reproduce commands share.
+package lab
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/basis"
+	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/laplacian"
+	"github.com/eigenwalk/eigenwalk/smdp"
+	"github.com/eigenwalk/eigenwalk/smdp/env"
+)
+
+// Preset is a built-in grid world, with the settings of Osentoski and Mahadevan (2007).
+type Preset struct {
+	Grid               func() *env.Grid
+	Goal               [2]int
+	Exploration        int // episodes
+	Episodes, MaxSteps int
+	K                  map[string]int // by kind of features
+}
+
+// PaperEta is the paper's probability of not teleporting.
+const PaperEta = 0.99
+
+// The kinds of features.
+const (
+	Pairs  = "pairs"
+	States = "states"
+	Table  = "table"
+)
+
+// Presets are the built-in grid worlds.
+var Presets = map[string]Preset{
+	"four-rooms":  {env.FourRooms, [2]int{9, 9}, 2000, 300, 50, map[string]int{Pairs: 260, States: 264}},
+	"eight-rooms": {env.EightRooms, [2]int{9, 21}, 4000, 600, 100, map[string]int{Pairs: 780, States: 2400}},
+}
+
+// Study is a grid world that has been explored once, with no goal.
+type Study struct {
+	Ctx      context.Context
+	Settings eigenwalk.Settings
+	Grid     *env.Grid
+	Options  []smdp.Option
+	Model    *smdp.Model
+	Samples  []smdp.Transition // nil if the model is exact
+}
+
+// NewStudy explores for so many episodes; for none, it takes the exact model.
+func NewStudy(ctx context.Context, settings eigenwalk.Settings, g *env.Grid, options []smdp.Option, episodes int) (*Study, error) {
+	s := &Study{Ctx: ctx, Settings: settings, Grid: g, Options: options}
+	p, err := smdp.NewProcess(g, options...)
+	if err != nil {
+		return nil, err
+	}
+	if episodes == 0 {
+		s.Model, err = p.Model(ctx, &settings)
+	} else if s.Samples, err = p.Explore(ctx, &smdp.ExploreOptions{Settings: settings, Episodes: episodes}); err == nil {
+		s.Model, err = smdp.Estimate(p.Pairs, s.Samples)
+	}
+	return s, err
+}
+
+// Recipe says which features to build.
+type Recipe struct {
+	Kind      string
+	K         int // all features, copies included
+	Laplacian laplacian.Kind
+	Eta       float64
+	Graph     smdp.GraphOptions
+}
+
+// Graph returns the graph of a recipe's kind, and how many features each of its vectors gives.
+func (s *Study) Graph(r Recipe) (w *csr.Matrix, copies int) {
+	if r.Kind == States {
+		return s.Model.StateGraph(), s.Model.ActionIDs()
+	}
+	return s.Model.PairGraph(&r.Graph), 1
+}
+
+// Basis builds a recipe's basis.
+func (s *Study) Basis(r Recipe) (*basis.Basis, error) {
+	w, copies := s.Graph(r)
+	if err := checkCopies(r.K, copies); err != nil {
+		return nil, err
+	}
+	return basis.Directed(s.Ctx, w, r.K/copies, &basis.Options{Settings: s.Settings, Laplacian: r.Laplacian, Eta: r.Eta, Component: basis.All})
+}
+
+func checkCopies(k, copies int) error {
+	if k%copies != 0 {
+		return fmt.Errorf("k is %d, but a state basis is copied for each of the %d actions and options, so k must be a multiple of that, such as %d", k, copies, (k/copies+1)*copies)
+	}
+	return nil
+}
+
+// Features builds a recipe's features.
+func (s *Study) Features(r Recipe) (smdp.Features, error) {
+	if r.Kind == Table {
+		return s.Model.Table(), nil
+	}
+	b, err := s.Basis(r)
+	if err != nil {
+		return nil, err
+	}
+	return s.FeaturesOf(r.Kind, b)
+}
+
+// FeaturesOf turns a basis of the given kind into features.
+func (s *Study) FeaturesOf(kind string, b smdp.Basis) (smdp.Features, error) {
+	if kind == States {
+		return s.Model.StateFeatures(b)
+	}
+	return s.Model.PairFeatures(b)
+}
+
+// Learn learns to reach a goal; with initialPass, from the exploration's samples first.
+func (s *Study) Learn(goal [2]int, f smdp.Features, o smdp.LearnOptions, initialPass bool) (*smdp.Learning, error) {
+	g, err := s.Grid.WithGoal(goal[0], goal[1])
+	if err != nil {
+		return nil, err
+	}
+	p, err := smdp.NewProcess(g, s.Options...)
+	if err != nil {
+		return nil, err
+	}
+	if o.Settings = s.Settings; initialPass {
+		if s.Samples == nil {
+			return nil, fmt.Errorf("an initial pass needs samples; explore for some episodes")
+		}
+		o.Replay = g.WithRewards(s.Samples, cmp.Or(o.Gamma, 0.9))
+	}
+	return p.Learn(s.Ctx, f, &o)
+}
