@@ -1,7 +1,8 @@
 // Package basis builds bases for functions on a graph: weights in, smooth functions out.
 //
 // [Directed] and [Undirected] return the eigenvectors of a Laplacian's smallest eigenvalues, to
-// the accuracy that package eigs states.
+// the accuracy that package eigs states. [InParts] scales further, with a small basis for each part
+// of the graph.
 package basis
 
 import (

@@ -87,7 +87,7 @@ func (p *problem) merge(parts []*solution, members [][]int32, k int) *solution {
 		if s.next = min(s.next, part.next); len(members[c]) > largest {
 			largest, s.cost.Method = len(members[c]), part.cost.Method
 		}
-		s.cost.add(part.cost)
+		s.cost.Add(part.cost)
 	}
 	value := func(q pair) float64 { return parts[q.part].values[q.index] }
 	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Or(cmp.Compare(value(a), value(b)), a.part-b.part, a.index-b.index) })
@@ -112,7 +112,9 @@ func (p *problem) merge(parts []*solution, members [][]int32, k int) *solution {
 	return s
 }
 
-func (c *Cost) add(other Cost) {
+// Add adds the counts of another call.
+func (c *Cost) Add(other Cost) {
+	c.Components += other.Components
 	c.Products += other.Products
 	c.Factorisations += other.Factorisations
 	c.FactorEntries += other.FactorEntries

@@ -31,3 +31,12 @@ func integer(name string, x int) npy.Named { return npy.Named{Name: name, Array:
 func word[T ~string](name string, x T) npy.Named {
 	return npy.Named{Name: name, Array: npy.Strings([]string{string(x)})}
 }
+
+// SaveParts writes each vertex's part.
+func SaveParts(ctx context.Context, path string, part []int, labels Labels) error {
+	values := dense.New(len(part), 1)
+	for v, p := range part {
+		values.Data[v] = float64(p)
+	}
+	return sheet{name: "part", values: values, flat: true, whole: true, labels: labels}.save(ctx, path)
+}

@@ -50,8 +50,9 @@ func (labels Labels) Select(rows []int) Labels {
 
 func pick[T any](x []T, rows []int) (picked []T) {
 	if x != nil {
-		for _, i := range rows {
-			picked = append(picked, x[i])
+		picked = make([]T, len(rows))
+		for at, i := range rows {
+			picked[at] = x[i]
 		}
 	}
 	return picked
@@ -98,11 +99,15 @@ func (s sheet) save(ctx context.Context, path string) error {
 	}
 	for _, l := range s.labels {
 		if l.len() != s.values.Rows || l.Text != nil && l.Numbers != nil || l.Name == "" || slices.Contains(taken, l.Name) {
-			return &eigenwalk.ArgumentError{Name: "the label " + shown(l.Name), Problem: fmt.Sprintf("needs a name of its own, and either text or numbers for all %d rows", s.values.Rows)}
+			return badLabel(l, s.values.Rows)
 		}
 		taken = append(taken, l.Name)
 	}
 	return atomicfile.Write(ctx, path, func(w io.Writer) error { return writers[extension(path)](s, w) })
+}
+
+func badLabel(l Label, rows int) error {
+	return &eigenwalk.ArgumentError{Name: "the label " + shown(l.Name), Problem: fmt.Sprintf("needs a name of its own, and either text or numbers for all %d rows", rows)}
 }
 
 func floatArray(m dense.Matrix) npy.Array {

@@ -14,6 +14,7 @@ type basisCommand struct {
 	inputFlags
 	teleportFlag
 	methodFlag
+	partFlags
 	K          int             `short:"k" required:"" placeholder:"K" help:"Number of vectors."`
 	Laplacian  laplacian.Kind  `enum:"normalized,combinatorial,random-walk,beltrami" default:"normalized" help:"One of ${enum}; the last two need --undirected."`
 	Undirected bool            `help:"Use the undirected graph (W + Wᵀ)/2."`
@@ -41,13 +42,15 @@ func (c *basisCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	o := basis.Options{Settings: s.settings, Laplacian: c.Laplacian, Eta: c.eta(), Component: c.Component, Perron: c.Perron, Eigs: c.Method}
+	if c.Parts != 0 {
+		return c.runInParts(s, in, o)
+	}
 	start, build := time.Now(), basis.Directed
 	if c.Undirected {
 		build = basis.Undirected
 	}
-	b, err := build(s.ctx, in.matrix, c.K, &basis.Options{
-		Settings: s.settings, Laplacian: c.Laplacian, Eta: c.eta(), Component: c.Component, Perron: c.Perron, Eigs: c.Method,
-	})
+	b, err := build(s.ctx, in.matrix, c.K, &o)
 	if err != nil {
 		return err
 	}

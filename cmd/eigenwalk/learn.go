@@ -33,6 +33,7 @@ type learnCommand struct {
 	Ties        string   `group:"Worlds" enum:"random,first" default:"random" help:"Break ties between equal values at random, or by the first action."`
 	InitialPass bool     `group:"Worlds" help:"Learn from the exploration's samples first."`
 	graphFlags
+	partFlags
 	teleportFlag
 }
 
@@ -79,7 +80,7 @@ func (c *learnCommand) learnGrid(s *session, g *env.Grid) error {
 		return err
 	}
 	g = g.Reachable(g.State(p.Goal[0], p.Goal[1]))
-	recipe := lab.Recipe{Kind: cmp.Or(c.Features, lab.Pairs), Laplacian: c.Laplacian, Eta: c.eta(), Graph: smdp.GraphOptions{OnPolicy: c.OnPolicy, Pooled: c.Pooled}}
+	recipe := lab.Recipe{Kind: cmp.Or(c.Features, lab.Pairs), Laplacian: c.Laplacian, Eta: c.eta(), Parting: c.parting(), Graph: smdp.GraphOptions{OnPolicy: c.OnPolicy, Pooled: c.Pooled}}
 	if recipe.K = cmp.Or(c.K, p.K[recipe.Kind]); p.K[recipe.Kind] == 0 && recipe.Kind != lab.Table {
 		return fmt.Errorf("--features is %q, but for a grid must be pairs, states or table", c.Features)
 	}

@@ -38,6 +38,7 @@ type commands struct {
 	Basis     basisCommand     `cmd:"" help:"Find the smoothest eigenvectors of a graph's Laplacian."`
 	Perron    perronCommand    `cmd:"" help:"Find the stationary vector of a random walk."`
 	Eigs      eigsCommand      `cmd:"" help:"Find extreme eigenpairs of a symmetric matrix."`
+	Partition partitionCommand `cmd:"" help:"Cut a graph into balanced parts."`
 	Learn     learnCommand     `cmd:"" help:"Learn to act in a world, on spectral features."`
 	Reproduce reproduceCommand `cmd:"" help:"Rerun the papers' experiments, as pictures and CSV."`
 	Info      infoCommand      `cmd:"" help:"Describe a graph or matrix."`
@@ -58,6 +59,12 @@ func (c *commands) Validate() error {
 }
 
 func main() {
+	// The heap is nearly all numbers, so collecting is cheap and may be frequent. Memory that is
+	// never touched costs nothing, and spares a short run any collection.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(30)
+	}
+	defer runtime.KeepAlive(make([]byte, 128<<20))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stop()

@@ -50,7 +50,7 @@ type Task struct {
 // Analyse orders a symmetric pattern and plans its factorisation. It returns
 // order.ErrTooCostly if that would cost more than budget.
 func Analyse(j *job.Job, pattern *sparse.Matrix, budget float64) (*Plan, error) {
-	tree, err := order.AMD(j, pattern, budget)
+	tree, err := order.Best(j, pattern, budget)
 	if err != nil {
 		return nil, err
 	}

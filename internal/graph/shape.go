@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
@@ -94,4 +96,26 @@ func misses(m *sparse.Matrix, order []int32, window int) int {
 		}
 	}
 	return clock - window
+}
+
+// Spread returns some vertices and those that they reach in so many steps, in rising order. It
+// stops before a step that would make them more than most.
+func Spread(m *sparse.Matrix, vertices []int32, steps, most int) []int32 {
+	for frontier := vertices; steps > 0 && len(frontier) > 0; steps-- {
+		var reached []int32
+		for _, v := range frontier {
+			for _, u := range m.Idx[m.Ptr[v]:m.Ptr[v+1]] {
+				if _, known := slices.BinarySearch(vertices, u); !known {
+					reached = append(reached, u)
+				}
+			}
+		}
+		slices.Sort(reached)
+		if frontier = slices.Compact(reached); len(vertices)+len(frontier) > most {
+			break
+		}
+		vertices = slices.Concat(vertices, frontier)
+		slices.Sort(vertices)
+	}
+	return vertices
 }

@@ -7,6 +7,8 @@ const (
 	cacheLine = 64
 	// large is the size from which page faults cost more than a system call to avoid them.
 	large = 1 << 20
+	// vast is the size from which memory is better given back than kept for reuse.
+	vast = 16 << 20
 )
 
 // Make returns n zero values, on huge pages if the array is large and the system has them.
@@ -26,10 +28,10 @@ func Aligned(n int) []float64 {
 	return x[skip : skip+n : skip+n]
 }
 
-// Release gives the pages of x back now, rather than after some later collection. Its contents
+// Release gives the pages of a vast x back now, rather than after some later collection. Its contents
 // become undefined. T must hold no pointers.
 func Release[T any](x []T) {
-	if b := Bytes(x); len(b) >= large {
+	if b := Bytes(x); len(b) >= vast {
 		discard(b)
 	}
 }

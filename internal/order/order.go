@@ -70,3 +70,11 @@ func (t *Tree) adopt(first int, node Node, vertices []int32) {
 	}
 	t.Nodes = append(t.Nodes, node)
 }
+
+// Cost estimates the time to factor with the tree.
+func (t *Tree) Cost() (cost float64) {
+	for _, node := range t.Nodes {
+		cost += node.Cost()
+	}
+	return cost
+}

@@ -71,6 +71,7 @@ type Recipe struct {
 	Laplacian laplacian.Kind
 	Eta       float64
 	Graph     smdp.GraphOptions
+	Parting
 }
 
 // Graph returns the graph of a recipe's kind, and how many features each of its vectors gives.
@@ -81,20 +82,14 @@ func (s *Study) Graph(r Recipe) (w *csr.Matrix, copies int) {
 	return s.Model.PairGraph(&r.Graph), 1
 }
 
-// Basis builds a recipe's basis.
-func (s *Study) Basis(r Recipe) (*basis.Basis, error) {
-	w, copies := s.Graph(r)
-	if err := checkCopies(r.K, copies); err != nil {
-		return nil, err
-	}
-	return basis.Directed(s.Ctx, w, r.K/copies, &basis.Options{Settings: s.Settings, Laplacian: r.Laplacian, Eta: r.Eta, Component: basis.All})
+func (s *Study) options(r Recipe) basis.Options {
+	return basis.Options{Settings: s.Settings, Laplacian: r.Laplacian, Eta: r.Eta, Component: basis.All}
 }
 
-func checkCopies(k, copies int) error {
-	if k%copies != 0 {
-		return fmt.Errorf("k is %d, but a state basis is copied for each of the %d actions and options, so k must be a multiple of that, such as %d", k, copies, (k/copies+1)*copies)
-	}
-	return nil
+// Basis builds a recipe's basis of the whole graph.
+func (s *Study) Basis(r Recipe) (*basis.Basis, error) {
+	w, copies := s.Graph(r)
+	return basis.Directed(s.Ctx, w, r.K/copies, new(s.options(r)))
 }
 
 // Features builds a recipe's features.
@@ -102,7 +97,21 @@ func (s *Study) Features(r Recipe) (smdp.Features, error) {
 	if r.Kind == Table {
 		return s.Model.Table(), nil
 	}
-	b, err := s.Basis(r)
+	pairs := s.Model.Pairs
+	if r.Kind == States {
+		if copies := pairs.ActionIDs(); r.K%copies != 0 {
+			return nil, fmt.Errorf("k is %d, but a state basis is copied for each of the %d actions and options, so k must be a multiple of that, such as %d", r.K, copies, (r.K/copies+1)*copies)
+		}
+		pairs = nil
+	}
+	var b smdp.Basis
+	var err error
+	if r.Parts == 0 {
+		b, err = s.Basis(r)
+	} else {
+		w, copies := s.Graph(r)
+		b, err = basis.InParts(s.Ctx, w, r.K/copies, r.Parts, r.Options(s.options(r), pairs))
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,9 @@ package picture
 
 import (
 	"errors"
+	"fmt"
 	"image/color"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -64,11 +66,32 @@ func (f *Figure) chart(a Axes, series []Series, add func(p *plot.Plot, s Series,
 		}
 	}
 	for axis, log := range map[*plot.Axis]bool{&p.X: a.LogX, &p.Y: a.LogY} {
-		if log && axis.Min < axis.Max {
+		if axis.Tick.Marker = plot.TickerFunc(roundTicks); log && axis.Min < axis.Max {
 			axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
 		}
 	}
+	if len(series) > 1 { // room for the legend
+		if share := 0.045 * float64(len(series)); a.LogY {
+			p.Y.Max *= math.Pow(p.Y.Max/p.Y.Min, share)
+		} else {
+			p.Y.Max += share * (p.Y.Max - p.Y.Min)
+		}
+	}
 	f.add(560*pixel, 420*pixel, p.Draw)
+}
+
+// roundTicks marks the multiples of 1, 2 or 5 times a power of ten.
+func roundTicks(lo, hi float64) (ticks []plot.Tick) {
+	step := math.Pow(10, math.Floor(math.Log10((hi-lo)/8)))
+	for _, factor := range []float64{2, 2.5, 2} {
+		if (hi-lo)/step > 8 {
+			step *= factor
+		}
+	}
+	for i := math.Ceil(lo / step); i*step <= hi && len(ticks) < 10; i++ {
+		ticks = append(ticks, plot.Tick{Value: i * step, Label: fmt.Sprintf("%.6g", i*step+0)})
+	}
+	return ticks
 }
 
 // Lines adds a chart of curves.

@@ -90,14 +90,18 @@ type Mark struct {
 	Option, Goal bool
 }
 
-// Policy adds a map of values, from dark to light. Where cells are large enough, each has its mark.
+// Policy adds a map of values, from dark to light by rank. Where cells are large enough, each has its mark.
 func (f *Figure) Policy(title string, m Map, values []float64, marks []Mark) {
-	lo, hi := slices.Min(values), slices.Max(values)
+	sorted, ranks := slices.Sorted(slices.Values(values)), make([]float64, len(values))
+	for state, v := range values {
+		rank, _ := slices.BinarySearch(sorted, v)
+		ranks[state] = float64(rank)
+	}
 	shades := make([]color.Color, 128)
 	for i := range shades {
 		shades[i] = color.RGBA{uint8(110 + i), uint8(150 + i*3/4), uint8(205 - i/4), 255}
 	}
-	f.shade(fmt.Sprintf("%s, %.3g to %.3g", title, lo, hi), m, values, lo, hi+1e-300, shades, func(c draw.Canvas, state int) {
+	f.shade(fmt.Sprintf("%s, %.3g to %.3g", title, sorted[0], slices.Max(values)), m, ranks, 0, float64(len(ranks)), shades, func(c draw.Canvas, state int) {
 		size, ink := c.Size().X/3, color.Color(color.Black)
 		if marks[state].Goal {
 			c.DrawGlyph(draw.GlyphStyle{Color: inks[2], Radius: size, Shape: draw.CircleGlyph{}}, c.Center())

@@ -24,7 +24,7 @@ type experiment struct {
 
 var experiments = []experiment{
 	{"figure-6", embeddings}, {"figure-7", corner}, {"figure-9", fourRoomCurves}, {"figure-10", eightRoomCurves},
-	{"sweep", sweep}, {"claims", claims},
+	{"figure-11", partedCurves}, {"partings", partings}, {"sweep", sweep}, {"claims", claims},
 }
 
 // Names lists the experiments.

@@ -130,12 +130,7 @@ func sweep(s *sheet) {
 // paper leaves open. Errors are across graphs.
 func claims(s *sheet) {
 	p := lab.Presets["four-rooms"]
-	var allGoals [][2]int
-	for g, state := p.Grid(), 0; state < g.States(); state++ {
-		row, col := g.Cell(state)
-		allGoals = append(allGoals, [2]int{row, col})
-	}
-	allGoals = some(s, allGoals)
+	allGoals := s.goals(p, 1)
 	s.row("setting", "method", "mean_steps", "standard_error", "goals_where_pairs_wins")
 	for _, c := range []setting{
 		{name: "goal 9,9", goals: [][2]int{p.Goal}, runs: 20},
@@ -158,10 +153,24 @@ func claims(s *sheet) {
 					wins++
 				}
 			}
-			mean, deviation := stat.MeanStdDev(byGraph, nil)
-			s.row(c.name, m.name, mean, stat.StdErr(deviation, float64(len(byGraph))), wins)
+			mean, standardError := meanAndError(byGraph)
+			s.row(c.name, m.name, mean, standardError, wins)
 		}
 	}
+}
+
+// goals returns the cells of states 0, every, 2·every and so on.
+func (s *sheet) goals(p lab.Preset, every int) (cells [][2]int) {
+	for g, state := p.Grid(), 0; state < g.States(); state += every {
+		row, col := g.Cell(state)
+		cells = append(cells, [2]int{row, col})
+	}
+	return some(s, cells)
+}
+
+func meanAndError(x []float64) (mean, standardError float64) {
+	mean, deviation := stat.MeanStdDev(x, nil)
+	return mean, stat.StdErr(deviation, float64(len(x)))
 }
 
 type setting struct {

@@ -1,0 +1,216 @@
+package basis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/graph"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+	"github.com/eigenwalk/eigenwalk/laplacian"
+	"github.com/eigenwalk/eigenwalk/partition"
+)
+
+// PartOptions adjust InParts. The zero value is the default.
+type PartOptions struct {
+	Options // apply to each part, but Component applies to the whole graph
+
+	Undirected bool
+
+	// Groups keeps together the vertices that share a number, such as the pairs of a state. It is
+	// as in [partition.Options].
+	Groups []int
+
+	// Flow cuts the least stationary flow ΨP, rather than the fewest edges.
+	Flow bool
+
+	// Overlap extends each part by the vertices that it reaches in so many steps; 1 by default, which
+	// lets values cross the cuts. A step that would make a part more than twice its size is not taken.
+	Overlap *int
+}
+
+// Parts is a basis in which each function lives on one part of a graph. It stores no zeros: each
+// row holds the features that one part gives one vertex.
+type Parts struct {
+	// Row r is for vertex Vertex[r] in part Part[r]. Rows are in the order of vertex and then of
+	// part; with no overlap and every vertex kept, row r is vertex r.
+	Vertex, Part []int
+	Vectors      *mat.Dense // a part with fewer features than the widest has zeros at the end
+
+	// Part p has the features from First[p] to First[p+1], whose eigenvalues are at those places of Values.
+	First  []int
+	Values []float64
+
+	Size int // the graph's number of vertices
+
+	// Recipe has the least Eta and the largest Residual of any part, and the sum of the costs.
+	Recipe
+}
+
+// Dims returns the numbers of vertices and of features.
+func (b *Parts) Dims() (vertices, features int) { return b.Size, len(b.Values) }
+
+// Row passes add each run of a vertex's features, with the index of the run's first.
+func (b *Parts) Row(vertex int, add func(first int, values []float64)) {
+	for r, _ := slices.BinarySearch(b.Vertex, vertex); r < len(b.Vertex) && b.Vertex[r] == vertex; r++ {
+		first, end := b.First[b.Part[r]], b.First[b.Part[r]+1]
+		add(first, b.Vectors.RawRowView(r)[:end-first])
+	}
+}
+
+// InParts cuts the graph into parts, and gives each the smoothest eigenvectors of its own Laplacian
+// (Osentoski and Mahadevan 2007). Beside the result, it needs memory only for the parts in progress.
+//
+// The k features go round the parts one at a time, largest part first, and a part that has as many
+// as it has vertices takes no more. Edges that leave a part are dropped. That often leaves dead
+// ends, so a part teleports by the same rule as a whole graph.
+func InParts(ctx context.Context, w *csr.Matrix, k, parts int, options *PartOptions) (*Parts, error) {
+	o := job.Options(options)
+	j := job.New(ctx, o.Settings)
+	if o.Overlap = cmp.Or(o.Overlap, new(1)); k < parts || *o.Overlap < 0 {
+		return nil, &eigenwalk.ArgumentError{Name: "k", Problem: fmt.Sprintf("is %d, but must be at least the %d parts, and the overlap at least 0", k, parts)}
+	}
+	size, _ := w.Dims()
+	w, kept, err := chooseVertices(j, w, k, o.Options, !o.Undirected)
+	if err != nil {
+		return nil, err
+	}
+	edges := sparse.Open(w).WithoutZeros(j.Pool)
+	members, err := o.divide(ctx, j, edges, kept, parts)
+	if err != nil {
+		return nil, err
+	}
+	b, rows := layOutParts(members, edges.Rows, k)
+	widest := 0
+	for p := range members {
+		widest = max(widest, b.First[p+1]-b.First[p])
+	}
+	if err := j.Fits("the basis", 8*float64(len(b.Vertex))*float64(widest)); err != nil {
+		return nil, err
+	}
+	b.Size, b.Vectors = size, dense.New(len(b.Vertex), widest).Gonum()
+	for r := 0; kept != nil && r < len(b.Vertex); r++ {
+		b.Vertex[r] = kept[b.Vertex[r]]
+	}
+	if err := b.fill(ctx, j, edges, members, rows, o); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// divide returns the vertices of each part, in rising order.
+func (o *PartOptions) divide(ctx context.Context, j *job.Job, edges *sparse.Matrix, kept []int, parts int) ([][]int32, error) {
+	costs := edges.WithValues()
+	defer mem.Release(costs.Val)
+	for at := range costs.Val {
+		costs.Val[at] = 1
+	}
+	if o.Flow {
+		l, err := laplacian.Directed(ctx, sparse.Seal[csr.Matrix](edges), &laplacian.Options{Settings: o.Settings, Eta: o.Eta, Perron: o.Perron})
+		if err != nil {
+			return nil, err
+		}
+		for i, degree := range edges.RowSums(j.Pool) {
+			for at := edges.Ptr[i]; at < edges.Ptr[i+1]; at++ {
+				costs.Val[at] = l.Psi[i] * (edges.Val[at] / degree)
+			}
+		}
+	}
+	groups := o.Groups
+	if kept != nil && groups != nil && len(groups) > slices.Max(kept) {
+		first := map[int]int{}
+		groups = make([]int, len(kept))
+		for at, v := range slices.Backward(kept) {
+			first[o.Groups[v]] = at
+		}
+		for at, v := range kept {
+			groups[at] = first[o.Groups[v]]
+		}
+	}
+	r, err := partition.Split(ctx, sparse.Seal[csr.Matrix](costs), parts, &partition.Options{Settings: o.Settings, Groups: groups})
+	if err != nil {
+		return nil, err
+	}
+	members := graph.Components{Label: par.Fill(j.Pool, edges.Rows, func(v int) int32 { return int32(r.Part[v]) }), Count: parts}.Members()
+	j.For(parts, func(p int) { members[p] = graph.Spread(edges, members[p], *o.Overlap, 2*len(members[p])) })
+	return members, nil
+}
+
+// layOutParts shares out the features and the rows. It returns the row of each member of each part.
+func layOutParts(members [][]int32, n, k int) (b *Parts, rows [][]int) {
+	bySize, shares := make([]int, len(members)), make([]int, len(members))
+	next := make([]int, n+1) // by vertex: its next free row
+	for p, list := range members {
+		bySize[p] = p
+		for _, v := range list {
+			next[v+1]++
+		}
+	}
+	slices.SortStableFunc(bySize, func(p, q int) int { return cmp.Compare(len(members[q]), len(members[p])) })
+	for turn, left := 0, k; left > 0; turn++ {
+		if p := bySize[turn%len(bySize)]; shares[p] < len(members[p]) {
+			shares[p], left = shares[p]+1, left-1
+		}
+	}
+	for v := range n {
+		next[v+1] += next[v]
+	}
+	b = &Parts{Vertex: make([]int, next[n]), Part: make([]int, next[n]), First: []int{0}, Values: make([]float64, k)}
+	rows = make([][]int, len(members))
+	for p, list := range members {
+		b.First, rows[p] = append(b.First, b.First[p]+shares[p]), make([]int, len(list))
+		for at, v := range list {
+			rows[p][at], b.Vertex[next[v]], b.Part[next[v]] = next[v], int(v), p
+			next[v]++
+		}
+	}
+	return b, rows
+}
+
+// fill builds the parts' bases in parallel, each on its share of the workers.
+func (b *Parts) fill(ctx context.Context, j *job.Job, edges *sparse.Matrix, members [][]int32, rows [][]int, o PartOptions) error {
+	each := o.Options
+	each.Component, each.Progress, each.Workers = All, nil, max(1, j.Workers()/len(members))
+	places := par.Shelf[[]int32]{New: func() []int32 { return make([]int32, edges.Rows) }}
+	recipes := make([]Recipe, len(members))
+	var done atomic.Int64
+	err := par.First(par.Map(j.Pool, len(members), 1, func(p, _ int) error {
+		if err := j.Report("parts", float64(done.Load())/float64(len(members))); err != nil {
+			return err
+		}
+		defer done.Add(1)
+		place := places.Take()
+		for at, v := range members[p] {
+			place[v] = int32(at)
+		}
+		own := sparse.Seal[csr.Matrix](edges.SubAt(nil, members[p], place))
+		places.Return(place)
+		part, err := spectral(ctx, own, b.First[p+1]-b.First[p], each, !o.Undirected)
+		if err != nil {
+			return fmt.Errorf("part %d: %w", p, err)
+		}
+		for at, r := range rows[p] {
+			copy(b.Vectors.RawRowView(r), part.Vectors.RawRowView(at))
+		}
+		copy(b.Values[b.First[p]:], part.Values)
+		recipes[p] = part.Recipe
+		mem.Release(part.Vectors.RawMatrix().Data)
+		return nil
+	}))
+	b.Recipe = recipes[0]
+	for _, r := range recipes[1:] {
+		b.Eta, b.Residual = min(b.Eta, r.Eta), max(b.Residual, r.Residual)
+		b.Cost.Add(r.Cost)
+	}
+	return err
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/eigenwalk/eigenwalk/basis"
+	"github.com/eigenwalk/eigenwalk/cmd/eigenwalk/internal/lab"
+	"github.com/eigenwalk/eigenwalk/cmd/eigenwalk/internal/picture"
+	"github.com/eigenwalk/eigenwalk/matio"
+)
+
+// partFlags ask for a basis in parts.
+type partFlags struct {
+	Parts      int  `group:"Parts" placeholder:"G" help:"Cut the graph into G parts, and give each k/G vectors of its own."`
+	Overlap    *int `group:"Parts" placeholder:"STEPS" help:"Extend each part by what it reaches in so many steps (default: 1)."`
+	Flow       bool `group:"Parts" help:"Cut the least stationary flow, not the fewest edges."`
+	SplitState bool `group:"Parts" help:"Let the pairs of one state fall in different parts."`
+}
+
+func (f partFlags) parting() lab.Parting { return lab.Parting(f) }
+
+func (c *basisCommand) runInParts(s *session, in *input, o basis.Options) error {
+	start := time.Now()
+	options := c.parting().Options(o, in.pairs)
+	options.Undirected = c.Undirected
+	b, err := basis.InParts(s.ctx, in.matrix, c.K, c.Parts, options)
+	if err != nil {
+		return err
+	}
+	c.reportRecipe(s, b.Recipe)
+	rows, width := b.Vectors.Dims()
+	s.report(fields{"k": len(b.Values), "parts": c.Parts, "stored": rows * width, "residual": b.Residual},
+		"%d features in %d parts, stored as %d×%d; largest residual %.2g", len(b.Values), c.Parts, rows, width, b.Residual)
+	s.finished(start)
+	if err := s.write(c.Output, func() error { return matio.SavePartBasis(s.ctx, c.Output, b, in.labels) }); err != nil {
+		return err
+	}
+	return s.write(c.Plot, func() error { return drawPartBasis(in, b).Save(s.ctx, c.Plot) })
+}
+
+func drawPartBasis(in *input, b *basis.Parts) *picture.Figure {
+	figure := &picture.Figure{}
+	if in.grid == nil {
+		figure.Scatter(picture.Axes{Title: "the parts' spectra", X: "feature", Y: "eigenvalue"}, picture.Series{Y: b.Values})
+		return figure
+	}
+	in.drawParts(figure, b.Vertex, b.Part)
+	_, width := b.Vectors.Dims()
+	for _, c := range slices.Compact([]int{min(1, width-1), min(4, width-1), width - 1}) {
+		figure.Signed(fmt.Sprintf("vector %d of each part", c), in.grid, in.byState(b.Vertex, mat.Col(nil, c, b.Vectors)))
+	}
+	return figure
+}

@@ -1,0 +1,107 @@
+package cut
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/internal/job"
+)
+
+// coarsestHalves is the size at which a bisection starts from scratch.
+const coarsestHalves = 40
+
+func allVertices(n int) []int32 {
+	all := make([]int32, n)
+	for v := range all {
+		all[v] = int32(v)
+	}
+	return all
+}
+
+// limits returns how heavy two sides may be, if the first should have the given share.
+func (g *Graph) limits(share, slack float64) []int {
+	return []int{int(share*(1+slack)*float64(g.total)) + 1, int((1-share)*(1+slack)*float64(g.total)) + 1}
+}
+
+// grow starts with every vertex on side 1, and moves the best ones to side 0, from a random
+// seed, until that has its share. It returns the cost of the cut.
+func (e *exchange) grow(rng *rand.Rand) (cost int) {
+	e.queues[1].reset()
+	e.touched, e.moves = e.touched[:0], e.moves[:0]
+	for v := range e.part {
+		e.part[v] = 1
+	}
+	e.loads = [2]int{0, e.total}
+	for next := rng.IntN(e.Len()); e.room(0) > e.room(1) && len(e.moves) < e.Len()-1 || len(e.moves) == 0; {
+		m, ok := e.top(1)
+		if ok {
+			cost -= int(m.gain())
+			e.shift(m.vertex, 1)
+		} else if next = (next + 1) % e.Len(); e.state[next].seen == unseen {
+			e.consider(int32(next), 1, true)
+		}
+	}
+	e.forget()
+	return cost
+}
+
+// firstCut returns the best of some grown and refined bisections.
+func (g *Graph) firstCut(rng *rand.Rand, most []int, tries int) (side []int32) {
+	e := exchange{division: newDivision(g, make([]int32, g.Len()), nil, most), parts: [2]int32{0, 1}}
+	var best standing
+	var rim []int32
+	for try := range tries {
+		cost := e.grow(rng)
+		var gain int
+		if gain, rim = e.refine(append(rim[:0], e.touched...), 2, 8); try == 0 || e.standing(gain-cost).beats(best) {
+			best, side = e.standing(gain-cost), append(side[:0], e.part...)
+		}
+	}
+	return side
+}
+
+// bisect cuts a graph in two, and returns each vertex's side.
+func bisect(j *job.Job, g *Graph, rng *rand.Rand, share, slack float64, tries int) []int32 {
+	levels := coarsen(j, g, coarsestHalves, rng.Uint32(), true)
+	// Coarse vertices are too heavy for a tight balance, which finer levels can mend.
+	limits := func(l level) []int { return l.limits(share, max(slack, 2/float64(l.Len()))) }
+	coarsest := levels[len(levels)-1]
+	side, rim := coarsest.firstCut(rng, limits(coarsest), tries), allVertices(coarsest.Len())
+	var e exchange
+	for _, l := range slices.Backward(levels[:len(levels)-1]) {
+		side, rim = l.project(j.Pool, side, rim)
+		e.begin(newDivision(l.Graph, side, l.loads(side, 2), limits(l)), [2]int32{0, 1})
+		_, rim = e.refine(rim, 3, patience(len(rim)))
+	}
+	return side
+}
+
+// patience is how many moves without gain a pass tries, on a cut with so many vertices.
+func patience(rim int) int { return min(8+rim/2, 200) }
+
+// divider cuts a graph into many parts by repeated bisection.
+type divider struct {
+	*job.Job
+	part  []int32
+	slack float64 // of each bisection
+	try   uint64
+}
+
+// divide gives g the parts from first to first+count. vertices says where in part each vertex's answer goes.
+func (d divider) divide(g *Graph, vertices []int32, first, count int) {
+	if count == 1 || g.Len() <= 1 || d.Err() != nil {
+		for _, v := range vertices {
+			d.part[v] = int32(first)
+		}
+		return
+	}
+	const tries = 3
+	counts, rng := [2]int{count / 2, count - count/2}, d.Rand(d.try<<60^uint64(first)<<30^uint64(count))
+	halves, members := g.Split(nil, bisect(d.Job, g, rng, float64(counts[0])/float64(count), d.slack, tries))
+	d.For(2, func(s int) {
+		for at, v := range members[s] {
+			members[s][at] = vertices[v]
+		}
+		d.divide(halves[s], members[s], first+s*counts[0], counts[s])
+	})
+}

@@ -1,0 +1,170 @@
+package cut
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// Parts cuts a graph into k parts, none empty and none more than the fraction slack above the
+// mean weight, as far as the vertices' weights allow. It returns each vertex's part.
+func Parts(j *job.Job, g *Graph, k int, slack float64) ([]int32, error) {
+	if k == 1 {
+		return make([]int32, g.Len()), j.Err()
+	}
+	// The coarsest graph is cut by bisection, which is better but slower than refining many parts.
+	// Merging around hubs hides good cuts, so there it stops sooner.
+	perPart := 30
+	if g.hasHubs() {
+		perPart = 240
+	}
+	levels := coarsen(j, g, max(perPart*k, g.Len()/200), j.Rand(0).Uint32(), true)
+	mean := float64(g.total) / float64(k)
+	limit := max(int(math.Ceil(mean)), int(mean*(1+slack)))
+	newRefiner := func(at *Graph, part []int32, load []int) *refiner {
+		most := limit
+		if at != g { // heavy vertices need more room to move
+			most = max(limit, int(mean+float64(g.total)/float64(at.Len())))
+		}
+		return &refiner{Pool: j.Pool, division: newDivision(at, part, load, slices.Repeat([]int{most}, k)), affordable: g.entries * 3 / 2}
+	}
+	// Most of the luck is in the first cut, and it is cheap, so the best of a few is kept.
+	coarsest := levels[len(levels)-1].Graph
+	r := slices.MinFunc(par.Map(j.Pool, max(1, min(8, g.entries/(22*(coarsest.entries+100*k)))), 1, func(try, _ int) *refiner {
+		part := make([]int32, coarsest.Len())
+		divider{j, part, 0.7 * slack / math.Ceil(math.Log2(float64(k))), uint64(try)}.divide(coarsest, allVertices(len(part)), 0, k)
+		r := newRefiner(coarsest, part, coarsest.loads(part, k))
+		r.rim = allVertices(len(part))
+		r.refine()
+		return r
+	}), func(a, b *refiner) int { return cmp.Compare(a.cutCost(), b.cutCost()) })
+
+	for depth, l := range slices.Backward(levels[:len(levels)-1]) {
+		if err := j.Report("partitioning", 1-float64(depth+1)/float64(len(levels))); err != nil {
+			return nil, err
+		}
+		part, rim := l.project(j.Pool, r.part, r.rim)
+		r = newRefiner(l.Graph, part, r.load)
+		r.rim = rim
+		for rounds := 0; rounds == 0 || rounds == 1 && 10*l.Len() < g.Len() || rounds < 3 && slices.Max(r.load) > r.most[0]; rounds++ {
+			r.refine()
+		}
+	}
+	r.enforceBalance()
+	return r.part, j.Err()
+}
+
+// refiner improves a division pair by pair, with disjoint pairs in parallel.
+type refiner struct {
+	*par.Pool
+	*division
+	rim        []int32 // holds every vertex on a border
+	affordable int     // the most edges that one scan of all borders may read
+}
+
+var exchanges = sync.Pool{New: func() any { return new(exchange) }}
+
+// cutCost returns twice the cost of the cut.
+func (r *refiner) cutCost() (sum int) {
+	for _, v := range r.rim {
+		adj, cost := r.edges(v)
+		for q, u := range adj {
+			if r.part[u] != r.part[v] {
+				sum += int(costAt(cost, q))
+			}
+		}
+	}
+	return sum
+}
+
+// border is where two parts meet.
+type border struct {
+	parts [2]int32
+	seeds []int32
+}
+
+// refine goes round all the borders once.
+func (r *refiner) refine() {
+	borders, work := r.borders(r.rim)
+	if work > r.affordable && len(r.load) > 2 {
+		// Nearly every vertex touches several parts, so each would be scanned many times.
+		r.rim = r.sweep()
+		return
+	}
+	for _, batch := range schedule(borders, len(r.load)) {
+		r.For(len(batch), func(i int) {
+			e, b := exchanges.Get().(*exchange), batch[i]
+			defer exchanges.Put(e)
+			e.begin(r.division, b.parts)
+			_, b.seeds = e.refine(b.seeds, 2, patience(len(b.seeds)))
+			r.load[b.parts[0]], r.load[b.parts[1]], e.division = e.loads[0], e.loads[1], nil
+		})
+	}
+	r.rim = r.rim[:0]
+	for _, b := range borders {
+		for _, v := range b.seeds {
+			if r.state[v].seen == unseen {
+				r.state[v].seen, r.rim = queued, append(r.rim, v)
+			}
+		}
+	}
+	for _, v := range r.rim {
+		r.state[v].seen = unseen
+	}
+}
+
+// borders groups the listed vertices by the pairs of parts that they lie between. work is
+// the number of edges that one scan of them all would read.
+func (r *refiner) borders(rim []int32) (borders []*border, work int) {
+	type touch struct{ vertex, own, other int32 }
+	index := map[[2]int32]*border{}
+	last := &border{}
+	for _, touches := range par.Map(r.Pool, len(rim), 1024, func(lo, hi int) (touches []touch) {
+		for _, v := range rim[lo:hi] {
+			own := r.part[v]
+			other := own
+			for _, u := range r.Neighbours(v) {
+				if p := r.part[u]; p != own && p != other {
+					other, touches = p, append(touches, touch{v, own, p})
+				}
+			}
+		}
+		return touches
+	}) {
+		for _, t := range touches {
+			if parts := [2]int32{min(t.own, t.other), max(t.own, t.other)}; parts != last.parts {
+				if last = index[parts]; last == nil {
+					last = &border{parts: parts}
+					index[parts], borders = last, append(borders, last)
+				}
+			}
+			last.seeds, work = append(last.seeds, t.vertex), work+len(r.Neighbours(t.vertex))
+		}
+	}
+	return borders, work
+}
+
+// schedule puts the borders into batches that share no part, longest first.
+func schedule(borders []*border, parts int) (batches [][]*border) {
+	slices.SortStableFunc(borders, func(a, b *border) int { return cmp.Compare(len(b.seeds), len(a.seeds)) })
+	// By part: which of the first 64 batches have it, and the last batch that does.
+	busy, last := make([]uint64, parts), make([]int, parts)
+	for _, b := range borders {
+		x, y := b.parts[0], b.parts[1]
+		at := bits.TrailingZeros64(^(busy[x] | busy[y]))
+		if at == 64 {
+			at = max(63, last[x], last[y]) + 1
+		}
+		if at == len(batches) {
+			batches = append(batches, nil)
+		}
+		busy[x], busy[y], last[x], last[y] = busy[x]|1<<at, busy[y]|1<<at, max(last[x], at), max(last[y], at)
+		batches[at] = append(batches[at], b)
+	}
+	return batches
+}

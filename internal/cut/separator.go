@@ -1,0 +1,167 @@
+package cut
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// InSeparator is the side of a separator's vertices; the others are on sides 0 and 1.
+const InSeparator = 2
+
+// heavierSide is the most weight that one side may have. A smaller separator is worth much imbalance.
+const heavierSide = 0.7
+
+// Separator returns each vertex's side, such that no edge joins sides 0 and 1.
+func Separator(j *job.Job, g *Graph, rng *rand.Rand) []int32 {
+	// Large graphs try several times from a coarser level, and keep the best.
+	const triesFrom = 5000
+	size, tries := g.Len(), 1
+	if g.Len() >= triesFrom {
+		size, tries = g.Len()/4, 3
+	}
+	levels, seed := coarsen(j, g, size, rng.Uint32(), false), rng.Uint64()
+	s := slices.MinFunc(par.Map(j.Pool, tries, 1, func(try, _ int) *separation {
+		rng := job.Rand(seed, uint64(try))
+		inner := coarsen(j, levels[len(levels)-1].Graph, 2*coarsestHalves, rng.Uint32(), false)
+		return firstSeparation(inner[len(inner)-1].Graph, rng).lift(j, inner)
+	}), func(a, b *separation) int { return a.compare(b.loads) })
+	return s.lift(j, levels).side
+}
+
+// separation refines a vertex separator (Ashcraft and Liu 1994). A pass moves the separator's
+// vertices into one side, which pulls their neighbours on the other side into the separator.
+type separation struct {
+	*Graph
+	side  []int32
+	loads [3]int
+	rim   []int32 // the separator
+	gain  []int32
+	queue queue
+	log   []int32 // each vertex moved, and then the complements of those that it pulled
+}
+
+func firstSeparation(g *Graph, rng *rand.Rand) (best *separation) {
+	const tries = 3
+	for range tries {
+		side := g.firstCut(rng, g.limits(0.5, 0.2), 1)
+		var rim []int32
+		for v, own := range side {
+			if slices.ContainsFunc(g.Neighbours(int32(v)), func(u int32) bool { return side[u] != own }) {
+				rim = append(rim, int32(v))
+			}
+		}
+		for _, v := range rim {
+			side[v] = InSeparator
+		}
+		s := &separation{loads: [3]int(g.loads(side, 3))}
+		if s.refine(g, side, rim); best == nil || s.compare(best.loads) < 0 {
+			best = s
+		}
+	}
+	return best
+}
+
+// lift carries a separation of the coarsest level to the finest.
+func (s *separation) lift(j *job.Job, levels []level) *separation {
+	for _, l := range slices.Backward(levels[:len(levels)-1]) {
+		side, rim := l.project(j.Pool, s.side, s.rim)
+		s.refine(l.Graph, side, rim)
+	}
+	return s
+}
+
+// compare orders separations by the separator's weight, raised for imbalance.
+func (s *separation) compare(other [3]int) int {
+	price := func(loads [3]int) float64 {
+		skew := float64(loads[0]-loads[1]) / float64(s.total)
+		return float64(loads[InSeparator]) * (1 + 0.4*skew*skew)
+	}
+	return cmp.Compare(price(s.loads), price(other))
+}
+
+// refine makes passes into each side in turn, from the lighter, until both have failed.
+func (s *separation) refine(g *Graph, side, rim []int32) {
+	s.Graph, s.side, s.rim, s.gain = g, side, rim, make([]int32, g.Len())
+	to := int32(0)
+	if s.loads[1] < s.loads[0] {
+		to = 1
+	}
+	for passes, failures := 0, 0; passes < 12 && failures < 2; passes, to = passes+1, 1-to {
+		before := s.loads[InSeparator]
+		if s.pass(to); s.loads[InSeparator] < before {
+			failures = 0
+		} else {
+			failures++
+		}
+	}
+}
+
+func (s *separation) place(v, side int32) {
+	s.loads[s.side[v]] -= int(s.weight[v])
+	s.side[v], s.loads[side] = side, s.loads[side]+int(s.weight[v])
+}
+
+// offer queues a vertex of the separator. If it has just been pulled in from the other side, its
+// neighbours in the separator no longer have to pull it.
+func (s *separation) offer(v, other int32, pulled bool) {
+	gain := s.weight[v]
+	for _, u := range s.Neighbours(v) {
+		gain -= s.weight[u] & same(s.side[u], other)
+		if pulled && s.side[u] == InSeparator && u != v {
+			s.gain[u] += s.weight[v]
+			s.queue.push(u, s.gain[u])
+		}
+	}
+	s.gain[v] = gain
+	s.queue.push(v, gain)
+}
+
+func (s *separation) pass(to int32) {
+	other, most := 1-to, int(heavierSide*float64(s.total))
+	s.queue.reset()
+	s.log = s.log[:0]
+	for _, v := range s.rim {
+		s.offer(v, other, false)
+	}
+	best, kept := s.loads, 0
+	for idle := 0; len(s.queue.moves) > 0 && idle < min(3*len(s.rim), 3000); {
+		m := s.queue.moves[0]
+		if s.queue.pop(); s.side[m.vertex] != InSeparator || s.gain[m.vertex] != m.gain() {
+			continue
+		}
+		if s.loads[to]+int(s.weight[m.vertex]) > most {
+			break
+		}
+		s.place(m.vertex, to)
+		s.log = append(s.log, m.vertex)
+		for _, u := range s.Neighbours(m.vertex) {
+			if s.side[u] == other {
+				s.place(u, InSeparator)
+				s.offer(u, other, true)
+				s.log = append(s.log, ^u)
+			}
+		}
+		if idle++; s.compare(best) < 0 {
+			best, kept, idle = s.loads, len(s.log), 0
+		} else if 2*s.loads[InSeparator] > 3*best[InSeparator] && idle > 10 {
+			break
+		}
+	}
+	for _, v := range slices.Backward(s.log[kept:]) {
+		if v < 0 {
+			s.place(^v, other)
+		} else {
+			s.place(v, InSeparator)
+		}
+	}
+	for _, v := range s.log[:kept] {
+		if v < 0 {
+			s.rim = append(s.rim, ^v)
+		}
+	}
+	s.rim = slices.DeleteFunc(s.rim, func(v int32) bool { return s.side[v] != InSeparator })
+}

@@ -1,0 +1,111 @@
+// Package partition cuts a graph into parts of nearly equal size, with little weight between them.
+//
+// It is multilevel: it merges vertices until the graph is small, cuts that by repeated bisection,
+// and refines the borders at every level on the way back (Karypis and Kumar 1998).
+package partition
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/internal/cut"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// Options adjust a call. The zero value is the default.
+type Options struct {
+	eigenwalk.Settings
+
+	// Imbalance is how far above the mean size a part may be, as a fraction; 0.03 by default. A
+	// part may always have the mean size rounded up.
+	Imbalance float64
+
+	// Groups, if set, gives each vertex a number from 0 to n−1. Vertices with one number stay in
+	// one part, and the balance is then only as good as the groups' sizes allow.
+	Groups []int
+}
+
+// Result is a partition.
+type Result struct {
+	Part  []int   // of each vertex, from 0
+	Sizes []int   // of each part; none is 0
+	Cut   float64 // the weight between parts, in the undirected graph (W + Wᵀ)/2
+}
+
+// Split cuts the graph with weights w, whose direction it ignores, into so many parts.
+func Split(ctx context.Context, w *csr.Matrix, parts int, options *Options) (*Result, error) {
+	o, m := job.Options(options), sparse.Open(w)
+	j := job.New(ctx, o.Settings)
+	if err := par.First([]error{m.CheckWeights(j.Pool), sparse.CheckCount("the number of parts", parts, m.Rows)}); err != nil {
+		return nil, err
+	}
+	if !(o.Imbalance >= 0 && o.Imbalance <= 1) {
+		return nil, &eigenwalk.ArgumentError{Name: "the imbalance", Problem: fmt.Sprintf("is %v, but must be from 0 to 1", o.Imbalance)}
+	}
+	if len(m.Idx) >= 1<<29 {
+		return nil, &eigenwalk.ArgumentError{Name: "the graph", Problem: fmt.Sprintf("has %d entries, but partitioning takes fewer than %d", len(m.Idx), 1<<29)}
+	}
+	group, count, err := numberGroups(o.Groups, m.Rows, parts)
+	if err != nil {
+		return nil, err
+	}
+	g := cut.Weighted(j.Pool, m.WithoutZeros(j.Pool))
+	if group != nil {
+		g = g.Contract(j.Pool, group, count)
+	}
+	part, err := cut.Parts(j, g, parts, cmp.Or(o.Imbalance, 0.03))
+	if err != nil {
+		return nil, err
+	}
+	if group != nil {
+		part = sparse.Gather(part, group)
+	}
+	return describe(j.Pool, m, part, parts), nil
+}
+
+// numberGroups renumbers the groups without gaps.
+func numberGroups(groups []int, n, parts int) (group []int32, count int, err error) {
+	if groups == nil {
+		return nil, n, nil
+	}
+	numbers := make([]int32, n)
+	for _, g := range groups {
+		if g < 0 || g >= n || len(groups) != n {
+			break
+		}
+		if numbers[g] == 0 {
+			count++
+			numbers[g] = int32(count)
+		}
+		group = append(group, numbers[g]-1)
+	}
+	if len(group) != n || count < parts {
+		err = &eigenwalk.ArgumentError{Name: "the groups", Problem: fmt.Sprintf("must give each of the %d vertices a number below that, and be at least as many as the %d parts", n, parts)}
+	}
+	return group, count, err
+}
+
+func describe(p *par.Pool, m *sparse.Matrix, part []int32, parts int) *Result {
+	r := &Result{Part: make([]int, m.Rows), Sizes: make([]int, parts)}
+	r.Cut = kernel.Sum(par.Map(p, m.Rows, m.Grain(), func(lo, hi int) (sum float64) {
+		for i := lo; i < hi; i++ {
+			r.Part[i] = int(part[i])
+			for at := m.Ptr[i]; at < m.Ptr[i+1]; at++ {
+				if part[m.Idx[at]] != part[i] {
+					sum += m.Val[at] / 2
+				}
+			}
+		}
+		return sum
+	}))
+	for _, own := range part {
+		r.Sizes[own]++
+	}
+	return r
+}
