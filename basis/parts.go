@@ -128,14 +128,7 @@ func (o *PartOptions) divide(ctx context.Context, j *job.Job, edges *sparse.Matr
 	}
 	groups := o.Groups
 	if kept != nil && groups != nil && len(groups) > slices.Max(kept) {
-		first := map[int]int{}
-		groups = make([]int, len(kept))
-		for at, v := range slices.Backward(kept) {
-			first[o.Groups[v]] = at
-		}
-		for at, v := range kept {
-			groups[at] = first[o.Groups[v]]
-		}
+		groups = par.Fill(j.Pool, len(kept), func(at int) int { return o.Groups[kept[at]] })
 	}
 	r, err := partition.Split(ctx, sparse.Seal[csr.Matrix](costs), parts, &partition.Options{Settings: o.Settings, Groups: groups})
 	if err != nil {

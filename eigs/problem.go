@@ -1,9 +1,9 @@
 package eigs
 
 import (
-	"fmt"
 	"math"
-	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/csr"
@@ -14,9 +14,6 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
-
-// asymmetry is how far from symmetric a matrix may be, relative to its norm.
-const asymmetry = 1e-12
 
 // problem is a checked request for the smallest eigenpairs of A = (the caller's matrix)/unit.
 // The unit carries the sign, and keeps squares and reciprocals in range.
@@ -74,36 +71,17 @@ func newProblem(j *job.Job, a Operator, k int, o Options, sign float64) (*proble
 
 // symmetrise checks that m is symmetric but for rounding, and averages that away.
 func symmetrise(pool *par.Pool, m *sparse.Matrix) (*operator.Symmetric, error) {
-	pair := m.Pair(pool)
-	norm := slices.Max(par.Map(pool, m.Rows, m.Grain(), func(lo, hi int) (largest float64) {
-		for i := lo; i < hi; i++ {
-			largest = max(largest, absoluteSum(m.Val[m.Ptr[i]:m.Ptr[i+1]]))
-		}
-		return largest
-	}))
+	pair, norm := m.Pair(pool), m.Norm(pool)
 	if math.IsInf(norm, 1) {
 		return nil, &eigenwalk.ArgumentError{Name: "the matrix", Problem: "has a row whose magnitudes sum past the range of float64; scale it down"}
 	}
-	err := par.First(par.Map(pool, m.Rows, m.Grain(), func(lo, hi int) error {
-		for i := lo; i < hi; i++ {
-			idx, out, back := pair.Both(i)
-			for q, j := range idx {
-				if math.Abs(out[q]-back[q]) > asymmetry*norm {
-					return &eigenwalk.EntryError{Row: i, Col: int(j), Value: out[q], Problem: fmt.Sprintf("its mirror is %v, so the matrix is not symmetric", back[q])}
-				}
-			}
-		}
-		return nil
-	}))
-	return &operator.Symmetric{Sparse: pair.Average(pool), Norm: norm}, err
+	if err := pair.CheckSymmetric(pool); err != nil {
+		return nil, err
+	}
+	return &operator.Symmetric{Sparse: pair.Average(pool), Norm: norm}, nil
 }
 
-func absoluteSum(x []float64) (sum float64) {
-	for _, v := range x {
-		sum += math.Abs(v)
-	}
-	return sum
-}
+func absoluteSum(x []float64) float64 { return floats.Norm(x, 1) }
 
 // examineOpaque sizes a caller's operator by a few steps of the power method, and checks on the
 // way that it is finite and symmetric.
@@ -134,7 +112,7 @@ func (p *problem) examineOpaque() error {
 		form := dense.Gram(p.Pool, x, y)
 		form.Add(-1, form.T().Clone())
 		// The factor leaves room for rounding in the operator itself.
-		if absoluteSum(form.Data) > 100*asymmetry*math.Sqrt(xx*yy) {
+		if absoluteSum(form.Data) > 100*sparse.Asymmetry*math.Sqrt(xx*yy) {
 			return &eigenwalk.ArgumentError{Name: "the operator", Problem: "is not symmetric: xᵀAy differs from yᵀAx"}
 		}
 		kernel.Scale(x.Data, 1/math.Sqrt(yy), y.Data)

@@ -23,7 +23,7 @@ import (
 func Directed(ctx context.Context, w *csr.Matrix, options *Options) (*Laplacian, error) {
 	o := job.Options(options)
 	j := job.New(ctx, o.Settings)
-	if err := par.First([]error{o.checkKind("a directed", Normalized, Combinatorial), markov.CheckEta(o.Eta)}); err != nil {
+	if err := par.First([]error{o.checkKind("a directed", Normalized, Combinatorial), markov.CheckEta(o.Eta), markov.CheckMethod(string(o.Perron))}); err != nil {
 		return nil, err
 	}
 	edges, err := markov.Edges(j, sparse.Open(w))

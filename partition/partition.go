@@ -12,6 +12,7 @@ import (
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/internal/cut"
+	"github.com/eigenwalk/eigenwalk/internal/graph"
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
 	"github.com/eigenwalk/eigenwalk/internal/par"
@@ -26,7 +27,7 @@ type Options struct {
 	// part may always have the mean size rounded up.
 	Imbalance float64
 
-	// Groups, if set, gives each vertex a number from 0 to n−1. Vertices with one number stay in
+	// Groups, if set, gives each vertex a number. Vertices with one number stay in
 	// one part, and the balance is then only as good as the groups' sizes allow.
 	Groups []int
 }
@@ -51,44 +52,22 @@ func Split(ctx context.Context, w *csr.Matrix, parts int, options *Options) (*Re
 	if len(m.Idx) >= 1<<29 {
 		return nil, &eigenwalk.ArgumentError{Name: "the graph", Problem: fmt.Sprintf("has %d entries, but partitioning takes fewer than %d", len(m.Idx), 1<<29)}
 	}
-	group, count, err := numberGroups(o.Groups, m.Rows, parts)
-	if err != nil {
-		return nil, err
+	groups := graph.Numbered(o.Groups)
+	if o.Groups != nil && (len(o.Groups) != m.Rows || groups.Count < parts) {
+		return nil, &eigenwalk.ArgumentError{Name: "the groups", Problem: fmt.Sprintf("must give each of the %d vertices a number, and be at least as many as the %d parts", m.Rows, parts)}
 	}
 	g := cut.Weighted(j.Pool, m.WithoutZeros(j.Pool))
-	if group != nil {
-		g = g.Contract(j.Pool, group, count)
+	if o.Groups != nil {
+		g = g.Contract(j.Pool, groups.Label, groups.Count)
 	}
 	part, err := cut.Parts(j, g, parts, cmp.Or(o.Imbalance, 0.03))
 	if err != nil {
 		return nil, err
 	}
-	if group != nil {
-		part = sparse.Gather(part, group)
+	if o.Groups != nil {
+		part = sparse.Gather(part, groups.Label)
 	}
 	return describe(j.Pool, m, part, parts), nil
-}
-
-// numberGroups renumbers the groups without gaps.
-func numberGroups(groups []int, n, parts int) (group []int32, count int, err error) {
-	if groups == nil {
-		return nil, n, nil
-	}
-	numbers := make([]int32, n)
-	for _, g := range groups {
-		if g < 0 || g >= n || len(groups) != n {
-			break
-		}
-		if numbers[g] == 0 {
-			count++
-			numbers[g] = int32(count)
-		}
-		group = append(group, numbers[g]-1)
-	}
-	if len(group) != n || count < parts {
-		err = &eigenwalk.ArgumentError{Name: "the groups", Problem: fmt.Sprintf("must give each of the %d vertices a number below that, and be at least as many as the %d parts", n, parts)}
-	}
-	return group, count, err
 }
 
 func describe(p *par.Pool, m *sparse.Matrix, part []int32, parts int) *Result {

@@ -38,7 +38,7 @@ func (c *basisCommand) Run(s *session) error {
 	if err := checkOutputs(c.Output, c.Plot); err != nil {
 		return err
 	}
-	in, err := c.read(s)
+	in, err := c.readWalk(s)
 	if err != nil {
 		return err
 	}

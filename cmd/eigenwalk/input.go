@@ -50,6 +50,7 @@ func (f *graphFlags) options(g *env.Grid, name string) []smdp.Option {
 
 // input is a graph, and what is known of its vertices.
 type input struct {
+	format matio.Format
 	matrix *csr.Matrix
 	labels matio.Labels
 	grid   *env.Grid   // if it came from a map
@@ -81,7 +82,7 @@ func (f *inputFlags) read(s *session) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &input{matrix: file.Matrix, grid: file.Grid}
+	in := &input{format: file.Format, matrix: file.Matrix, grid: file.Grid}
 	if file.Names != nil {
 		in.labels = matio.Labels{*file.Names}
 	}

@@ -54,6 +54,11 @@ func Analyse(j *job.Job, pattern *sparse.Matrix, budget float64) (*Plan, error) 
 	if err != nil {
 		return nil, err
 	}
+	return Follow(j, pattern, tree)
+}
+
+// Follow plans the factorisation that a tree describes. It takes over the tree's storage.
+func Follow(j *job.Job, pattern *sparse.Matrix, tree *order.Tree) (*Plan, error) {
 	p := layOut(tree)
 	p.findBorders(j, pattern)
 	return p, j.Err()

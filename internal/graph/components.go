@@ -42,7 +42,10 @@ func (c Components) Largest() (largest []int32) {
 
 // Connected returns the components that remain when direction is ignored, in the order of their
 // first vertices.
-func Connected(m *sparse.Matrix) Components {
+func Connected(m *sparse.Matrix) Components { return ConnectedBy(m, nil) }
+
+// ConnectedBy is Connected with only the edges that joins accepts.
+func ConnectedBy(m *sparse.Matrix, joins func(v, u int32) bool) Components {
 	// A forest in which a parent always precedes its child.
 	parent := mem.Make[int32](m.Rows)
 	for v := range parent {
@@ -58,7 +61,7 @@ func Connected(m *sparse.Matrix) Components {
 	for v := range parent {
 		a := root(int32(v))
 		for _, u := range m.Idx[m.Ptr[v]:m.Ptr[v+1]] {
-			if parent[u] != a {
+			if parent[u] != a && (joins == nil || joins(int32(v), u)) {
 				b := root(u)
 				parent[max(a, b)], a = min(a, b), min(a, b)
 			}
@@ -155,3 +158,20 @@ func Classify(m *sparse.Matrix) *Classes {
 
 // Irreducible reports whether a walk can go on for ever and reach every vertex from every other.
 func (c *Classes) Irreducible() bool { return c.Count == 1 && len(c.DeadEnds) == 0 }
+
+// Numbered numbers the distinct groups of some vertices, in the order of their first. Nil gives no labels.
+func Numbered(groups []int) (c Components) {
+	numbers := map[int]int32{}
+	for v, g := range groups {
+		if v > 0 && g == groups[v-1] {
+			c.Label = append(c.Label, c.Label[v-1])
+			continue
+		}
+		if _, known := numbers[g]; !known {
+			numbers[g] = int32(len(numbers))
+		}
+		c.Label = append(c.Label, numbers[g])
+	}
+	c.Count = len(numbers)
+	return c
+}

@@ -101,21 +101,37 @@ func misses(m *sparse.Matrix, order []int32, window int) int {
 // Spread returns some vertices and those that they reach in so many steps, in rising order. It
 // stops before a step that would make them more than most.
 func Spread(m *sparse.Matrix, vertices []int32, steps, most int) []int32 {
+	seen, vertices := make([]bool, m.Rows), slices.Clone(vertices)
+	for _, v := range vertices {
+		seen[v] = true
+	}
 	for frontier := vertices; steps > 0 && len(frontier) > 0; steps-- {
 		var reached []int32
 		for _, v := range frontier {
-			for _, u := range m.Idx[m.Ptr[v]:m.Ptr[v+1]] {
-				if _, known := slices.BinarySearch(vertices, u); !known {
-					reached = append(reached, u)
-				}
-			}
+			reached = appendUnplaced(reached, m, v, seen)
 		}
-		slices.Sort(reached)
-		if frontier = slices.Compact(reached); len(vertices)+len(frontier) > most {
+		if len(vertices)+len(reached) > most {
 			break
 		}
-		vertices = slices.Concat(vertices, frontier)
-		slices.Sort(vertices)
+		vertices, frontier = append(vertices, reached...), reached
 	}
+	slices.Sort(vertices)
 	return vertices
+}
+
+// Period returns the greatest common divisor of the cycle lengths in the closed class of a vertex.
+func Period(m *sparse.Matrix, start int32) (period int) {
+	depth := make([]int32, m.Rows) // from 1
+	depth[start] = 1
+	for queue := []int32{start}; len(queue) > 0 && period != 1; queue = queue[1:] {
+		for _, u := range m.Idx[m.Ptr[queue[0]]:m.Ptr[queue[0]+1]] {
+			if depth[u] == 0 {
+				depth[u], queue = depth[queue[0]]+1, append(queue, u)
+			}
+			for lag := int(depth[queue[0]] + 1 - depth[u]); lag != 0; {
+				period, lag = lag, period%lag
+			}
+		}
+	}
+	return period
 }

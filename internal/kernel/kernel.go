@@ -21,10 +21,11 @@ type set struct {
 	axpy, scale, divide func(y []float64, alpha float64, x []float64)
 	dotAxpy4            func(a []float64, lda int, x, y, weights, dots []float64)
 	scatter             func(dst []float64, stride int, src []float64, index []int32, upper int)
+	sparseVector        func(ptr []int, idx []int32, val, x, y []float64, keep int)
 }
 
 var (
-	plain  = set{"go", gemmGo, sparsePanelGo, forwardGo, backwardGo, dotGo, sumGo, axpyGo, scaleGo, divideGo, dotAxpy4Go, scatterGo}
+	plain  = set{"go", gemmGo, sparsePanelGo, forwardGo, backwardGo, dotGo, sumGo, axpyGo, scaleGo, divideGo, dotAxpy4Go, scatterGo, sparseVectorGo}
 	active = append(accelerated(), plain)[0]
 )
 
@@ -61,6 +62,14 @@ func SparsePanel(ptr []int, idx []int32, val, x []float64, ldx int, y []float64,
 	if rows := len(ptr) - 1; rows > 0 {
 		_, _, _ = idx[:ptr[rows]], val[:ptr[rows]], y[(rows-1)*ldy+width-1]
 		active.sparsePanel(ptr, idx, val, x, ldx, y, ldy, width, flag(minus))
+	}
+}
+
+// SparseVector sets y = A·x for the len(ptr)−1 compressed rows of A; with keep, it adds that to y.
+// Rows go in order, so x may hold y, and later rows then read what earlier ones wrote.
+func SparseVector(ptr []int, idx []int32, val, x, y []float64, keep bool) {
+	if rows := len(ptr) - 1; rows > 0 {
+		active.sparseVector(ptr, idx[:ptr[rows]], val[:ptr[rows]], x, y[:rows], flag(keep))
 	}
 }
 

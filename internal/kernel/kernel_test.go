@@ -62,7 +62,7 @@ func TestMulInPlaceMatchesGonum(t *testing.T) {
 	}
 }
 
-func TestSparsePanelMatchesTwin(t *testing.T) {
+func TestSparseProductsMatchTwin(t *testing.T) {
 	agree(t, func(s set, rng *rand.Rand) []float64 {
 		rows, cols, width := 1+rng.IntN(20), 1+rng.IntN(20), 1+rng.IntN(Panel)
 		ptr, idx := []int{1}, []int32{0}
@@ -75,7 +75,9 @@ func TestSparsePanelMatchesTwin(t *testing.T) {
 		ldx, ldy := width+rng.IntN(3), width+rng.IntN(3)
 		y := random(rng, rows*ldy+Panel)
 		s.sparsePanel(ptr, idx, random(rng, len(idx)), random(rng, cols*ldx), ldx, y, ldy, width, rng.IntN(2))
-		return y
+		shared := random(rng, rows+cols+1)
+		s.sparseVector(ptr, idx, random(rng, len(idx)), shared, shared[cols/2:][:rows], rng.IntN(2))
+		return append(y, shared...)
 	})
 }
 

@@ -66,3 +66,6 @@ func divideAVX2(y []float64, alpha float64, x []float64)
 
 //go:noescape
 func dotAxpy4AVX2(a []float64, lda int, x []float64, y []float64, weights []float64, dots []float64)
+
+//go:noescape
+func sparseVectorAVX2(ptr []int, idx []int32, val []float64, x []float64, y []float64, keep int)

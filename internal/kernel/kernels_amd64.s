@@ -3139,3 +3139,64 @@ skip196:
 	VMOVSD       X3, 24(AX)
 	VZEROUPPER
 	RET
+
+// func sparseVectorAVX2(ptr []int, idx []int32, val []float64, x []float64, y []float64, keep int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·sparseVectorAVX2(SB), NOSPLIT, $0-128
+	MOVQ ptr_base+0(FP), AX
+	MOVQ ptr_len+8(FP), CX
+	MOVQ idx_base+24(FP), DX
+	MOVQ val_base+48(FP), BX
+	MOVQ x_base+72(FP), SI
+	MOVQ y_base+96(FP), DI
+	MOVQ (AX), R8
+	DECQ CX
+	CMPQ CX, $0x01
+	JLT  end198
+
+loop197:
+	ADDQ       $0x08, AX
+	MOVQ       (AX), R9
+	SUBQ       R8, R9
+	VXORPD     X0, X0, X0
+	VXORPD     X1, X1, X1
+	PREFETCHT0 2048(BX)(R8*8)
+	PREFETCHT0 2048(DX)(R8*4)
+	CMPQ       keep+120(FP), $0x00
+	JEQ        skip199
+	VMOVSD     (DI), X1
+
+skip199:
+	CMPQ R9, $0x02
+	JLT  end201
+
+loop200:
+	MOVLQSX     (DX)(R8*4), R10
+	VMOVSD      (SI)(R10*8), X2
+	VFMADD231SD (BX)(R8*8), X2, X0
+	MOVLQSX     4(DX)(R8*4), R10
+	VMOVSD      (SI)(R10*8), X2
+	VFMADD231SD 8(BX)(R8*8), X2, X1
+	ADDQ        $0x02, R8
+	SUBQ        $0x02, R9
+	CMPQ        R9, $0x02
+	JGE         loop200
+
+end201:
+	CMPQ        R9, $0x00
+	JEQ         skip202
+	MOVLQSX     (DX)(R8*4), R9
+	VMOVSD      (SI)(R9*8), X2
+	VFMADD231SD (BX)(R8*8), X2, X0
+	INCQ        R8
+
+skip202:
+	VADDSD X1, X0, X0
+	VMOVSD X0, (DI)
+	ADDQ   $0x08, DI
+	SUBQ   $0x01, CX
+	CMPQ   CX, $0x01
+	JGE    loop197
+
+end198:
+	RET

@@ -47,6 +47,19 @@ func sparsePanelGo(ptr []int, idx []int32, val, x []float64, ldx int, y []float6
 	}
 }
 
+func sparseVectorGo(ptr []int, idx []int32, val, x, y []float64, keep int) {
+	for i := range y {
+		sum, values := 0.0, val[ptr[i]:ptr[i+1]]
+		if keep != 0 {
+			sum = y[i]
+		}
+		for q, j := range idx[ptr[i]:][:len(values)] {
+			sum += values[q] * x[j]
+		}
+		y[i] = sum
+	}
+}
+
 // addRow adds alpha times row from of x to row to.
 func addRow(x []float64, to int32, alpha float64, from int32) {
 	d, s := (*[Panel]float64)(x[int(to)*Panel:]), (*[Panel]float64)(x[int(from)*Panel:])

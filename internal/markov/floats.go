@@ -13,8 +13,9 @@ import (
 // non-negative matrices.
 type floats struct{ job *job.Job }
 
-func (floats) product(a, b float64) float64 { return a * b }
-func (floats) add(a, b float64) float64     { return a + b }
+func (floats) product(a, b float64) float64  { return a * b }
+func (floats) scale(a, b, c float64) float64 { return a * (b / c) }
+func (floats) add(a, b float64) float64      { return a + b }
 
 func (floats) scatter(dst []float64, stride int, src []float64, index []int32, upper bool) {
 	kernel.Scatter(dst, stride, src, index, upper)
@@ -28,12 +29,12 @@ func (a floats) eliminate(b *frontal.Block[float64]) {
 	c.apply(0, width, b.Size)
 }
 
-func (floats) substitute(psi, columns []float64, width int) {
+func (floats) substitute(psi, columns []float64, width, stride int) {
 	unknown := max(0, min(width, len(psi)-1))
-	kernel.Mul(1, unknown, len(psi)-unknown, psi[unknown:], 0, 1, columns[unknown*width:], width, psi, 0)
+	kernel.Mul(1, unknown, len(psi)-unknown, psi[unknown:], 0, 1, columns[unknown*stride:], stride, psi, 0)
 	for k := unknown - 1; k >= 0; k-- {
-		psi[k] /= columns[k*width+k]
-		kernel.Axpy(psi, psi[k], columns[k*width:][:k])
+		psi[k] /= columns[k*stride+k]
+		kernel.Axpy(psi, psi[k], columns[k*stride:][:k])
 	}
 }
 

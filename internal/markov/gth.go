@@ -6,6 +6,7 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/frontal"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
 	"github.com/eigenwalk/eigenwalk/internal/wide"
 )
 
@@ -17,12 +18,14 @@ import (
 type arithmetic[T any] interface {
 	product(a, b float64) T
 	add(a, b T) T
+	// scale returns a·b/c.
+	scale(a, b, c T) T
 	scatter(dst []T, stride int, src []T, index []int32, upper bool)
 	// eliminate censors a block's pivots. It leaves each s on the diagonal, above its column.
 	eliminate(b *frontal.Block[T])
 	// substitute finds the first width entries of psi from the rest, and the pivots' columns.
 	// The last entry is always given.
-	substitute(psi, columns []T, width int)
+	substitute(psi, columns []T, width, stride int)
 }
 
 // gth is one elimination. Teleporting goes through a hub, an extra vertex in every front.
@@ -32,14 +35,21 @@ type gth[T any] struct {
 	plan    *frontal.Plan
 	hubs    int
 	columns [][]T // by task: the first Width columns of each front
+
+	// With parts, by vertex, the last front is solved by complementation rather than eliminated.
+	parts              []int32
+	lastPsi, lastExits []T
 }
 
-func newGTH[T any](w *Walk, plan *frontal.Plan, a arithmetic[T]) *gth[T] {
-	g := &gth[T]{Walk: w, arithmetic: a, plan: plan, columns: make([][]T, len(plan.Tasks))}
+func newGTH[T any](w *Walk, plan *frontal.Plan, parts []int32, a arithmetic[T]) *gth[T] {
+	return &gth[T]{Walk: w, arithmetic: a, plan: plan, parts: parts, hubs: w.hubs(), columns: make([][]T, len(plan.Tasks))}
+}
+
+func (w *Walk) hubs() int {
 	if w.Teleports() {
-		g.hubs = 1
+		return 1
 	}
-	return g
+	return 0
 }
 
 func (g *gth[T]) size(f *frontal.Front) int { return int(f.Width+f.Border) + g.hubs }
@@ -74,6 +84,10 @@ func (g *gth[T]) factor() error {
 			free := g.columns[task]
 			return func(b *frontal.Block[T]) {
 				g.load(b, steps)
+				if g.parts != nil && b.Width > 0 && int(b.First+b.Width) == g.N {
+					g.uncoupleLast(b)
+					return
+				}
 				g.eliminate(b)
 				width := int(b.Width)
 				for r := range b.Size {
@@ -99,7 +113,7 @@ func (g *gth[T]) load(b *frontal.Block[T], steps []float64) {
 		}
 		if hub := b.Size - 1; g.hubs > 0 {
 			data[k*b.Stride+hub] = g.add(data[k*b.Stride+hub], g.product(g.Jump(int(v)), 1))
-			data[hub*b.Stride+k] = g.add(data[hub*b.Stride+k], g.product(1, 1/float64(g.N)))
+			data[hub*b.Stride+k] = g.add(data[hub*b.Stride+k], g.product(1, g.Land(int(v))))
 		}
 	}
 }
@@ -120,7 +134,12 @@ func (g *gth[T]) backSubstitute(task int, psi, exits []T) {
 		}
 		own := columns[len(columns)-width*size:]
 		columns = columns[:len(columns)-width*size]
-		g.substitute(local, own, width)
+		if g.parts != nil && width > 0 && int(f.First)+width == g.N {
+			copy(psi[f.First:], g.lastPsi)
+			copy(exits[f.First:], g.lastExits)
+			continue
+		}
+		g.substitute(local, own, width, width)
 		for k := range width {
 			psi[int(f.First)+k], exits[int(f.First)+k] = local[k], own[k*width+k]
 		}
@@ -130,26 +149,33 @@ func (g *gth[T]) backSubstitute(task int, psi, exits []T) {
 // gthBytes returns the memory that GTH needs in float64.
 func gthBytes(plan *frontal.Plan) float64 { return 8 * (1.5*plan.Entries + plan.WorkingEntries()) }
 
-// solveGTH works in float64, and again with wider exponents if that was not safe.
-func (w *Walk) solveGTH(plan *frontal.Plan) (Vector, error) {
-	if err := w.Fits("GTH", gthBytes(plan)); err != nil {
+// solveGTH eliminates by a plan; with parts, all but the plan's last front.
+func (w *Walk) solveGTH(plan *frontal.Plan, parts []int32) (Vector, error) {
+	w.Paired()
+	return w.eliminateSafely(gthBytes(plan), plan.Position, newGTH(w, plan, parts, floats{w.Job}).solve, newGTH(w, plan, parts, wides{w.Job}).solve)
+}
+
+// eliminateSafely works in float64, and again with wide exponents if that was not safe. position
+// says where each vertex is in the results.
+func (w *Walk) eliminateSafely(bytes float64, position []int32, narrow func() (psi, exits []float64, err error), broad func() (psi, exits []wide.Float, err error)) (Vector, error) {
+	if err := w.Fits("GTH", bytes); err != nil {
 		return Vector{}, err
 	}
-	psi, exits, err := newGTH(w, plan, floats{w.Job}).solve()
+	psi, exits, err := narrow()
 	if err != nil {
 		return Vector{}, err
 	}
 	if inRange(w.Pool, psi, exits, w.Teleports()) {
-		return normalised(w.Pool, par.Fill(w.Pool, w.N, func(v int) float64 { return psi[plan.Position[v]] })), nil
+		return normalised(w.Pool, par.Fill(w.Pool, w.N, func(v int) float64 { return psi[position[v]] })), nil
 	}
-	if err := w.Fits("GTH with wide exponents", 2*gthBytes(plan)); err != nil {
+	if err := w.Fits("GTH with wide exponents", 2*bytes); err != nil {
 		return Vector{}, err
 	}
-	exact, _, err := newGTH(w, plan, wides{w.Job}).solve()
+	exact, _, err := broad()
 	if err != nil {
 		return Vector{}, err
 	}
-	return normalisedWide(w.Pool, par.Fill(w.Pool, w.N, func(v int) wide.Float { return exact[plan.Position[v]] })), nil
+	return NormalisedWide(w.Pool, sparse.Gather(exact, position)), nil
 }
 
 // inRange reports whether underflow was harmless. An underflow loses a flow of at most 10⁻³⁰⁸ of
@@ -158,7 +184,7 @@ func inRange(p *par.Pool, psi, exits []float64, teleports bool) bool {
 	if !teleports {
 		exits[len(exits)-1] = 1 // the last pivot has no exit
 	}
-	largest := slices.Max(par.Map(p, len(psi), 1<<15, func(lo, hi int) float64 { return slices.Max(psi[lo:hi]) }))
+	largest := max(1, slices.Max(par.Map(p, len(psi), 1<<15, func(lo, hi int) float64 { return slices.Max(psi[lo:hi]) })))
 	return largest < 1e280 && !slices.Contains(par.Map(p, len(psi), 1<<15, func(lo, hi int) bool {
 		for k := lo; k < hi; k++ {
 			if !(psi[k]*exits[k] >= 1e-280*largest) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/wide"
 )
@@ -42,7 +43,8 @@ func normalised(p *par.Pool, psi []float64) Vector {
 	return Vector{Psi: psi}
 }
 
-func normalisedWide(p *par.Pool, psi []wide.Float) Vector {
+// NormalisedWide scales a vector to sum 1.
+func NormalisedWide(p *par.Pool, psi []wide.Float) Vector {
 	whole := wide.Sum(psi)
 	return Vector{Wide: psi, Psi: par.Fill(p, len(psi), func(i int) float64 {
 		psi[i] = psi[i].Div(whole)
@@ -50,7 +52,7 @@ func normalisedWide(p *par.Pool, psi []wide.Float) Vector {
 	})}
 }
 
-// Residual returns max |(ψP)ᵢ/ψᵢ − 1|.
+// Residual returns max |(ψP)ᵢ/ψᵢ − 1|, from the weights themselves.
 func (w *Walk) Residual(v Vector) float64 {
 	jumps := 0.0
 	if w.Teleports() {
@@ -59,32 +61,64 @@ func (w *Walk) Residual(v Vector) float64 {
 				flow += v.Psi[i] * w.Jump(i)
 			}
 			return flow
-		}) / float64(w.N)
+		})
 	}
-	in := w.inward()
-	ratio := func(i int) float64 {
-		inflow := wide.From(jumps)
-		idx, val := in.Row(i)
-		for q, j := range idx {
-			inflow = inflow.Add(v.Wide[j].Mul(wide.From(w.Step(int(j)))).Mul(wide.From(val[q])))
-		}
-		return inflow.Div(v.Wide[i]).Float64()
-	}
-	if v.Wide == nil {
-		steps := w.Steps()
-		ratio = func(i int) float64 {
-			inflow := jumps
-			idx, val := in.Row(i)
+	var ratio func(i int) float64
+	if v.Wide != nil {
+		inflow := make([]wide.Float, w.N)
+		for i, mass := range v.Wide {
+			idx, val := w.W.Row(i)
+			mass = mass.Mul(wide.From(w.Step(i)))
 			for q, j := range idx {
-				inflow += v.Psi[j] * (steps[j] * val[q])
+				inflow[j] = inflow[j].Add(mass.Mul(wide.From(val[q])))
 			}
-			return inflow / v.Psi[i]
 		}
+		ratio = func(i int) float64 {
+			return inflow[i].Add(wide.From(jumps).Mul(wide.From(w.Land(i)))).Div(v.Wide[i]).Float64()
+		}
+	} else {
+		// Each half of the rows spreads its flow over a vector of its own.
+		halves := par.Map(w.Pool, w.N, max(grain/16, par.Pieces(w.N, 2)), func(lo, hi int) []float64 {
+			inflow := mem.Make[float64](w.N)
+			for i := lo; i < hi; i++ {
+				idx, val := w.W.Row(i)
+				mass, step := v.Psi[i], w.Step(i)
+				for q, j := range idx {
+					inflow[j] += mass * (step * val[q])
+				}
+			}
+			return inflow
+		})
+		for _, other := range halves[1:] {
+			kernel.Axpy(halves[0], 1, other)
+		}
+		ratio = func(i int) float64 { return (halves[0][i] + jumps*w.Land(i)) / v.Psi[i] }
 	}
-	return slices.Max(par.Map(w.Pool, w.N, in.Grain(), func(lo, hi int) (worst float64) {
+	return worst(w.Pool, w.N, ratio)
+}
+
+// worst returns the furthest from 1 that a ratio is; NaN counts as infinitely far.
+func worst(p *par.Pool, n int, ratio func(i int) float64) float64 {
+	return slices.Max(par.Map(p, n, grain, func(lo, hi int) (furthest float64) {
 		for i := lo; i < hi; i++ {
-			worst = max(worst, math.Abs(ratio(i)-1))
+			if distance := math.Abs(ratio(i) - 1); math.IsNaN(distance) {
+				return math.Inf(1)
+			} else if distance > furthest {
+				furthest = distance
+			}
 		}
-		return worst
+		return furthest
 	}))
+}
+
+// PerUnitTime reads the weights as rates, and turns the walk's ψ into the continuous-time chain's
+// stationary vector, in proportion.
+func (w *Walk) PerUnitTime(v Vector) []wide.Float {
+	return par.Fill(w.Pool, w.N, func(i int) wide.Float {
+		x := v.At(i).Div(wide.From(w.Degree[i]))
+		if w.rescaled != nil {
+			x = x.Mul(wide.From(w.rescaled[i]))
+		}
+		return x
+	})
 }

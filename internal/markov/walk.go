@@ -18,14 +18,16 @@ import (
 // vertex. From a dead end it always jumps.
 type Walk struct {
 	*job.Job
-	N       int
-	W       *sparse.Matrix // without zeros; rows may have been rescaled
-	Degree  []float64
-	Eta     float64
+	N      int
+	W      *sparse.Matrix // without zeros; rows may have been rescaled
+	Degree []float64
+	Eta    float64
+	// Landing is where a jump lands, with sum 1; nil for anywhere. Every vertex can be reached from it.
+	Landing []float64
 	Advisor frontal.Advisor
 
-	paired     *sparse.Paired
-	transposed *sparse.Matrix
+	rescaled []float64 // the factor of each row; nil if all are 1
+	paired   *sparse.Paired
 }
 
 // Edges checks a weight matrix and drops its stored zeros.
@@ -60,10 +62,12 @@ func extreme(degree float64) bool { return degree > 0x1p1000 || degree > 0 && de
 func (w *Walk) rescale() {
 	scaled := w.W.WithValues()
 	copy(scaled.Val, w.W.Val)
+	w.rescaled = slices.Repeat([]float64{1}, w.N)
 	for i, degree := range w.Degree {
 		if _, val := scaled.Row(i); extreme(degree) {
+			w.rescaled[i] = math.Ldexp(1, int(math.Copysign(100, 1-degree)))
 			for q := range val {
-				val[q] = max(math.Ldexp(val[q], int(math.Copysign(100, 1-degree))), math.SmallestNonzeroFloat64)
+				val[q] = max(val[q]*w.rescaled[i], math.SmallestNonzeroFloat64)
 			}
 		}
 	}
@@ -92,21 +96,18 @@ func (w *Walk) Jump(i int) float64 {
 	return 1 - w.Eta
 }
 
+// Land returns the probability that a jump lands on i.
+func (w *Walk) Land(i int) float64 {
+	if w.Landing != nil {
+		return w.Landing[i]
+	}
+	return 1 / float64(w.N)
+}
+
 // Paired returns W beside its transpose.
 func (w *Walk) Paired() *sparse.Paired {
 	if w.paired == nil {
 		w.paired = w.W.Pair(w.Pool)
 	}
 	return w.paired
-}
-
-// inward returns Wᵀ, perhaps with stored zeros.
-func (w *Walk) inward() *sparse.Matrix {
-	if w.transposed == nil && w.paired != nil {
-		return &sparse.Matrix{Rows: w.N, Cols: w.N, Ptr: w.paired.Ptr, Idx: w.paired.Idx, Val: w.paired.Back}
-	}
-	if w.transposed == nil {
-		w.transposed = w.W.Transpose(w.Pool)
-	}
-	return w.transposed
 }

@@ -10,8 +10,9 @@ import (
 // float64 cannot hold, and has no vector kernels.
 type wides struct{ job *job.Job }
 
-func (wides) product(a, b float64) wide.Float { return wide.From(a).Mul(wide.From(b)) }
-func (wides) add(a, b wide.Float) wide.Float  { return a.Add(b) }
+func (wides) product(a, b float64) wide.Float     { return wide.From(a).Mul(wide.From(b)) }
+func (wides) scale(a, b, c wide.Float) wide.Float { return a.Mul(b).Div(c) }
+func (wides) add(a, b wide.Float) wide.Float      { return a.Add(b) }
 
 func (wides) scatter(dst []wide.Float, stride int, src []wide.Float, index []int32, _ bool) {
 	for r, i := range index {
@@ -48,13 +49,13 @@ func (a wides) eliminate(b *frontal.Block[wide.Float]) {
 	}
 }
 
-func (wides) substitute(psi, columns []wide.Float, width int) {
+func (wides) substitute(psi, columns []wide.Float, width, stride int) {
 	unknown := max(0, min(width, len(psi)-1))
 	clear(psi[:unknown])
 	for k := len(psi) - 1; k >= 0; k-- {
 		if k < unknown {
-			psi[k] = psi[k].Div(columns[k*width+k])
+			psi[k] = psi[k].Div(columns[k*stride+k])
 		}
-		wide.Axpy(psi, psi[k], columns[k*width:][:min(k, unknown)])
+		wide.Axpy(psi, psi[k], columns[k*stride:][:min(k, unknown)])
 	}
 }

@@ -8,7 +8,7 @@ const (
 	// large is the size from which page faults cost more than a system call to avoid them.
 	large = 1 << 20
 	// vast is the size from which memory is better given back than kept for reuse.
-	vast = 16 << 20
+	vast = 4 << 20
 )
 
 // Make returns n zero values, on huge pages if the array is large and the system has them.

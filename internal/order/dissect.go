@@ -53,9 +53,7 @@ type piece struct {
 
 // Dissect orders a symmetric pattern by nested dissection. The ordering does not depend on the seed.
 func Dissect(j *job.Job, pattern *sparse.Matrix, budget float64) (*Tree, error) {
-	d := &dissection{Job: j, pattern: pattern, budget: budget}
-	d.numbers.New = func() []int32 { return make([]int32, pattern.Rows) }
-	top, err := d.split(cut.Pattern(pattern), par.Fill(nil, pattern.Rows, func(v int) int32 { return int32(v) }), 1)
+	top, err := newDissection(j, pattern, budget).split(cut.Pattern(pattern), par.Fill(nil, pattern.Rows, func(v int) int32 { return int32(v) }), 1)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +61,26 @@ func Dissect(j *job.Job, pattern *sparse.Matrix, budget float64) (*Tree, error) 
 	if t.add(top); t.Cost() > budget {
 		return nil, ErrTooCostly
 	}
+	return t, nil
+}
+
+func newDissection(j *job.Job, pattern *sparse.Matrix, budget float64) *dissection {
+	return &dissection{j, pattern, budget, par.Shelf[[]int32]{New: func() []int32 { return make([]int32, pattern.Rows) }}}
+}
+
+// Around orders some sets of vertices that do not touch, each by itself, and then the vertices that
+// lie between them, as one node.
+func Around(j *job.Job, pattern *sparse.Matrix, insides [][]int32, between []int32) (*Tree, error) {
+	d := newDissection(j, pattern, math.Inf(1))
+	top := &piece{vertices: between, nodes: []Node{{Parent: None, Width: int32(len(between))}}, halves: make([]*piece, len(insides))}
+	if err := par.First(par.Map(j.Pool, len(insides), 1, func(i, _ int) (err error) {
+		top.halves[i], err = d.leaf(insides[i], j.Err())
+		return err
+	})); err != nil {
+		return nil, err
+	}
+	t := &Tree{NodeOf: make([]int32, pattern.Rows)}
+	t.add(top)
 	return t, nil
 }
 

@@ -8,22 +8,9 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/par"
 )
 
-// RowDot returns row i of m times x.
-func (m *Matrix) RowDot(i int, x []float64) (sum float64) {
-	idx, val := m.Row(i)
-	for q, j := range idx {
-		sum += val[q] * x[j]
-	}
-	return sum
-}
-
 // MulVec sets y = m·x.
 func (m *Matrix) MulVec(p *par.Pool, y, x []float64) {
-	m.EachRange(p, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			y[i] = m.RowDot(i, x)
-		}
-	})
+	m.EachRange(p, func(lo, hi int) { kernel.SparseVector(m.Ptr[lo:hi+1], m.Idx, m.Val, x[:m.Cols], y[lo:hi], false) })
 }
 
 // MulRows sets y to the y.Rows rows of m·x that start at row first; with minus, to those less y.

@@ -21,6 +21,8 @@ func main() {
 		s.dotAxpy4()
 		if s.wide() {
 			s.scatter()
+		} else {
+			s.sparseVector()
 		}
 	}
 	Generate()

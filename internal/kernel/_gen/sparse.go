@@ -47,3 +47,41 @@ func (s isa) sparsePanel() {
 	})
 	finish()
 }
+
+// sparseVector is scalar: rows are short, and gathers are no faster than separate loads.
+func (s isa) sparseVector() {
+	s.function("sparseVector", "func(ptr []int, idx []int32, val, x, y []float64, keep int)")
+	ptr, rows, idx, val, x, y := base("ptr"), length("ptr"), base("idx"), base("val"), base("x"), base("y")
+	at := copyOf(Mem{Base: ptr})
+	add := func(sum vec, offset int) {
+		column, v := GP64(), XMM()
+		MOVLQSX(Mem{Base: idx, Index: at, Scale: 4, Disp: 4 * offset}, column)
+		VMOVSD(Mem{Base: x, Index: column, Scale: 8}, v)
+		VFMADD231SD(Mem{Base: val, Index: at, Scale: 8, Disp: 8 * offset}, v, sum)
+	}
+	DECQ(rows)
+	whileAtLeast(rows, 1, func() {
+		ADDQ(U8(8), ptr)
+		left, sums := copyOf(Mem{Base: ptr}), []vec{XMM(), XMM()}
+		SUBQ(at, left)
+		for _, sum := range sums {
+			VXORPD(sum, sum, sum)
+		}
+		PREFETCHT0(Mem{Base: val, Index: at, Scale: 8, Disp: ahead})
+		PREFETCHT0(Mem{Base: idx, Index: at, Scale: 4, Disp: ahead})
+		unlessEqual(argument("keep"), 0, func() { VMOVSD(Mem{Base: y}, sums[1]) })
+		whileAtLeast(left, 2, func() {
+			add(sums[0], 0)
+			add(sums[1], 1)
+			ADDQ(U8(2), at)
+		})
+		unlessEqual(left, 0, func() {
+			add(sums[0], 0)
+			INCQ(at)
+		})
+		VADDSD(sums[1], sums[0], sums[0])
+		VMOVSD(sums[0], Mem{Base: y})
+		ADDQ(U8(8), y)
+	})
+	RET()
+}

@@ -18,8 +18,7 @@ func (p Parting) Options(o basis.Options, pairs *smdp.Pairs) *basis.PartOptions 
 	options := &basis.PartOptions{Options: o, Overlap: p.Overlap, Flow: p.Flow}
 	for x := 0; pairs != nil && !p.SplitState && x < pairs.Len(); x++ {
 		state, _ := pairs.At(x)
-		first, _ := pairs.Of(state)
-		options.Groups = append(options.Groups, first)
+		options.Groups = append(options.Groups, state)
 	}
 	return options
 }

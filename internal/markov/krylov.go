@@ -1,0 +1,111 @@
+package markov
+
+import (
+	"math"
+
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+// restart is the number of GMRES steps in a cycle. More would cost more in orthogonalising than
+// they save in sweeps.
+const restart = 20
+
+// gmres is restarted GMRES (Saad and Schultz 1986) on (I − G)x = 0, where G is a Gauss–Seidel sweep.
+// A cycle's unknowns are the relative changes of x, so it minimises relative residuals, and small
+// components come out as accurate as large ones.
+type gmres struct {
+	*sweeper
+	basis dense.Matrix // rows
+}
+
+func newGMRES(s *sweeper) *gmres { return &gmres{s, dense.New(min(restart, s.N)+1, s.N)} }
+
+// cycle improves x, whose sweep is the fresh vector, until its residual has shrunk by the factor
+// gain or the basis is full. It returns the sweeps made.
+func (g *gmres) cycle(x []float64, gain float64) (steps int) {
+	fresh, first := g.fresh(), g.basis.Row(0)
+	norm := math.Sqrt(g.bands(func(lo, hi int) float64 {
+		for i := lo; i < hi; i++ {
+			first[i] = fresh[i]/x[i] - 1
+		}
+		return kernel.Dot(first[lo:hi], first[lo:hi])
+	}))
+	// The least-squares problem, kept triangular by Givens rotations.
+	var columns [][]float64
+	var cos, sin [restart]float64
+	rhs, target := [restart + 1]float64{norm}, gain*norm
+	for ; steps < g.basis.Rows-1 && norm > 0 && math.Abs(rhs[steps]) > target && g.Err() == nil; steps++ {
+		h := g.extend(x, steps, norm)
+		norm = h[steps+1]
+		for k := range steps {
+			h[k], h[k+1] = cos[k]*h[k]+sin[k]*h[k+1], cos[k]*h[k+1]-sin[k]*h[k]
+		}
+		length := math.Hypot(h[steps], norm)
+		if !(length > 1e-14) { // the new vector is a multiple of ψ
+			break
+		}
+		cos[steps], sin[steps], h[steps] = h[steps]/length, norm/length, length
+		rhs[steps], rhs[steps+1], columns = cos[steps]*rhs[steps], -sin[steps]*rhs[steps], append(columns, h)
+	}
+	for k := steps - 1; k >= 0; k-- {
+		rhs[k] /= columns[k][k]
+		kernel.Axpy(rhs[:k], -rhs[k], columns[k][:k])
+	}
+	g.Ranges(g.N, g.band, func(lo, hi int) {
+		change := fresh[lo:hi]
+		clear(change)
+		g.combine(change, rhs[:steps], lo)
+		for i, c := range change {
+			x[lo+i] *= max(1+c, 1e-3) // an early cycle may overshoot zero
+		}
+	})
+	return steps
+}
+
+// combine adds to y a combination of the basis, in the columns from lo.
+func (g *gmres) combine(y, weights []float64, lo int) {
+	for at := 0; at < len(y); at += cachedRows {
+		for k, weight := range weights {
+			kernel.Axpy(y[at:], weight, g.basis.Row(k)[lo+at:][:min(cachedRows, len(y)-at)])
+		}
+	}
+}
+
+// extend normalises basis vector k, whose length is norm, and appends its orthogonalised image. It
+// returns the column of the Hessenberg matrix.
+func (g *gmres) extend(x []float64, k int, norm float64) []float64 {
+	v, w, old, fresh := g.basis.Row(k), g.basis.Row(k+1), g.old(), g.fresh()
+	jumps := g.bands(func(lo, hi int) float64 {
+		kernel.Scale(v[lo:hi], 1/norm, v[lo:hi])
+		for i, scale := range x[lo:hi] {
+			old[lo+i] = scale * v[lo+i]
+		}
+		return g.jumps(old, lo, hi)
+	})
+	h := make([]float64, k+2)
+	for _, overlaps := range par.Map(g.Pool, g.N, g.band, func(lo, end int) []float64 {
+		overlaps := make([]float64, k+1)
+		for ; lo < end; lo += cachedRows {
+			hi := min(lo+cachedRows, end)
+			g.apply(fresh, g.both, jumps, lo, hi)
+			for i := lo; i < hi; i++ {
+				w[i] = v[i] - fresh[i]/x[i]
+			}
+			for r := range overlaps {
+				overlaps[r] -= kernel.Dot(w[lo:hi], g.basis.Row(r)[lo:])
+			}
+		}
+		return overlaps
+	}) {
+		kernel.Axpy(h, 1, overlaps)
+	}
+	length := math.Sqrt(g.bands(func(lo, hi int) float64 {
+		g.combine(w[lo:hi], h[:k+1], lo)
+		return kernel.Dot(w[lo:hi], w[lo:hi])
+	}))
+	kernel.Scale(h, -1, h)
+	h[k+1] = length
+	return h
+}

@@ -1,0 +1,144 @@
+package markov
+
+import (
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// cachedRows is how many rows stay in cache between one pass over them and the next.
+const cachedRows = 2048
+
+// sweeper is a linear map G, with no negative entry, whose fixed point is ψ: one step of the walk,
+// or one Gauss–Seidel sweep.
+//
+// Gauss–Seidel uses new values within a band of rows and old ones across bands, so that bands run
+// in parallel. The old vector and the new lie end to end, and a column past N reads the new.
+type sweeper struct {
+	*Walk
+	rows       *sparse.Matrix // G, less the jumps
+	jump, land []float64      // G also has land·jumpᵀ; nil without teleporting
+	both       []float64
+	band       int
+}
+
+func (w *Walk) newSweeper(gaussSeidel bool) *sweeper {
+	const leastBand, mostBands = 1 << 14, 64
+	bands := 1
+	for bands < mostBands && w.N/bands >= 2*leastBand {
+		bands *= 2
+	}
+	s := &sweeper{Walk: w, rows: w.W.Transpose(w.Pool), both: mem.Make[float64](2 * w.N), band: par.Pieces(w.N, bands)}
+	steps := w.Steps()
+	if w.Teleports() {
+		s.jump, s.land = par.Fill(w.Pool, w.N, w.Jump), par.Fill(w.Pool, w.N, w.Land)
+	}
+	w.Ranges(w.N, s.band, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			idx, val := s.rows.Row(i)
+			for q, j := range idx {
+				val[q] *= steps[j]
+			}
+			if gaussSeidel && w.N > 1 {
+				s.solveFor(i, lo)
+			}
+		}
+	})
+	return s
+}
+
+// solveFor turns row i of Pᵀ into that of a Gauss–Seidel sweep, in the band that starts at lo.
+func (s *sweeper) solveFor(i, lo int) {
+	idx, val := s.rows.Row(i)
+	loop := -1
+	for q, j := range idx {
+		if int(j) == i {
+			loop = q
+		} else if uint(int(j)-lo) < uint(i-lo) && s.N <= sparse.MaxDim/2 {
+			idx[q] += int32(s.N)
+		}
+	}
+	if loop < 0 {
+		return
+	}
+	leave := s.Jump(i) // 1 − P(i, i), without subtracting
+	out, weights := s.W.Row(i)
+	for q, j := range out {
+		if int(j) != i {
+			leave += weights[q] * s.Step(i)
+		}
+	}
+	val[loop] = 0
+	if kernel.Divide(val, leave, val); s.land != nil {
+		s.land[i] /= leave
+	}
+}
+
+func (s *sweeper) old() []float64   { return s.both[:s.N] }
+func (s *sweeper) fresh() []float64 { return s.both[s.N:] }
+
+// sweepCost is the cost of one sweep and its vector work, in the units of package order.
+func (w *Walk) sweepCost() float64 { return 1.2*float64(len(w.W.Idx)) + 10*float64(w.N) }
+
+// bands runs body on each band, and adds up what it returns.
+func (s *sweeper) bands(body func(lo, hi int) float64) float64 {
+	return kernel.Sum(par.Map(s.Pool, s.N, s.band, body))
+}
+
+// jumps returns the flow that jumps from a band of x.
+func (s *sweeper) jumps(x []float64, lo, hi int) float64 {
+	if s.jump == nil {
+		return 0
+	}
+	return kernel.Dot(s.jump[lo:hi], x[lo:hi])
+}
+
+// apply sets a band of y = G·x, given the flow that jumps from all of x.
+func (s *sweeper) apply(y, x []float64, jumps float64, lo, hi int) {
+	if y = y[lo:hi]; s.land != nil {
+		kernel.Scale(y, jumps, s.land[lo:hi])
+	}
+	kernel.SparseVector(s.rows.Ptr[lo:hi+1], s.rows.Idx, s.rows.Val, x, y, s.land != nil)
+}
+
+// sweep sets the fresh vector to G·x, and returns max |(G·x)ᵢ/xᵢ − 1|.
+func (s *sweeper) sweep(x []float64) float64 {
+	jumps := s.bands(func(lo, hi int) float64 {
+		copy(s.both[lo:hi], x[lo:hi])
+		return s.jumps(x, lo, hi)
+	})
+	fresh := s.fresh()
+	s.Ranges(s.N, s.band, func(lo, hi int) { s.apply(fresh, s.both, jumps, lo, hi) })
+	return worst(s.Pool, s.N, func(i int) float64 { return fresh[i] / x[i] })
+}
+
+// relax makes so many sweeps from x, in place. Unless the walk teleports, each goes only part of
+// the way, so that a periodic chain converges too.
+func (s *sweeper) relax(x []float64, sweeps int, gaussSeidel bool) {
+	const damping = 0.1
+	from, to := s.old(), s.fresh()
+	jumps := s.bands(func(lo, hi int) float64 {
+		copy(from[lo:hi], x[lo:hi])
+		return s.jumps(x, lo, hi)
+	})
+	for ; sweeps > 0 && s.Err() == nil; sweeps-- {
+		jumps = s.bands(func(lo, end int) (flow float64) {
+			for ; lo < end; lo += cachedRows {
+				hi := min(lo+cachedRows, end)
+				if s.apply(to, from[:cap(from)], jumps, lo, hi); s.land == nil {
+					kernel.Scale(to[lo:hi], 1-damping, to[lo:hi])
+					kernel.Axpy(to[lo:hi], damping, from[lo:hi])
+				}
+				flow += s.jumps(to, lo, hi)
+			}
+			return flow
+		})
+		if gaussSeidel {
+			s.Ranges(s.N, s.band, func(lo, hi int) { copy(from[lo:hi], to[lo:hi]) })
+		} else {
+			from, to = to, from
+		}
+	}
+	s.Ranges(s.N, s.band, func(lo, hi int) { copy(x[lo:hi], from[lo:hi]) })
+}

@@ -1,0 +1,111 @@
+package perron
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/internal/graph"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/markov"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// chain is a checked request.
+type chain struct {
+	*job.Job
+	Options
+	edges *sparse.Matrix
+}
+
+func newChain(ctx context.Context, w *csr.Matrix, o Options) (c *chain, err error) {
+	m := sparse.Open(w)
+	c = &chain{Job: job.New(ctx, o.Settings), Options: o}
+	if err := c.check(m.Rows); err != nil {
+		return nil, err
+	}
+	if c.Eta = cmp.Or(o.Eta, 1); o.Rates {
+		m = m.Filter(c.Pool, func(i int, j int32, _ float64) bool { return int(j) != i })
+	}
+	if c.edges, err = markov.Edges(c.Job, m); err == nil && o.Rates {
+		c.edges = absorbing(c.Pool, c.edges) // in continuous time, a state with no way out just stays
+	}
+	return c, err
+}
+
+func (o *Options) check(n int) error {
+	distribution := func(name string, x []float64) error {
+		if x != nil && (len(x) != n || slices.ContainsFunc(x, func(v float64) bool { return !(v >= 0) }) || kernel.Sum(x) == 0 || math.IsInf(kernel.Sum(x), 1)) {
+			return &eigenwalk.ArgumentError{Name: name, Problem: fmt.Sprintf("must have %d finite weights, none negative and not all 0", n)}
+		}
+		return nil
+	}
+	teleports := o.Eta != 0 && o.Eta != 1
+	switch {
+	case o.Rates && teleports:
+		return &eigenwalk.ArgumentError{Name: "eta", Problem: "must be 1 with rates: a continuous-time chain does not teleport"}
+	case o.Teleport != nil && !teleports:
+		return &eigenwalk.ArgumentError{Name: "the teleport distribution", Problem: "needs an eta below 1"}
+	case o.Groups != nil && len(o.Groups) != n:
+		return &eigenwalk.ArgumentError{Name: "the groups", Problem: fmt.Sprintf("must give each of the %d vertices a number", n)}
+	case o.MaxIterations < 0:
+		return &eigenwalk.ArgumentError{Name: "the limit on iterations", Problem: "is negative"}
+	}
+	return par.First([]error{markov.CheckEta(o.Eta), markov.CheckMethod(string(o.Method)), distribution("the teleport distribution", o.Teleport), distribution("the start", o.Start)})
+}
+
+// restricted returns a copy of the entries of some vertices; of all, for nil.
+func restricted[T any](x []T, vertices []int32) []T {
+	if x == nil || vertices == nil {
+		return slices.Clone(x)
+	}
+	return sparse.Gather(x, vertices)
+}
+
+// solve solves the chain on some recurrent vertices, whose edges are given.
+func (c *chain) solve(j *job.Job, edges *sparse.Matrix, vertices []int32) (*Result, error) {
+	walk := markov.NewWalk(j, edges, c.Eta)
+	if walk.Landing = restricted(c.Teleport, vertices); walk.Landing != nil {
+		kernel.Divide(walk.Landing, kernel.Sum(walk.Landing), walk.Landing)
+	}
+	s, err := walk.Solve(markov.Request{
+		Method: string(c.Method), MaxIterations: c.MaxIterations, Start: c.start(walk, vertices), Groups: graph.Numbered(restricted(c.Groups, vertices)),
+	})
+	if s == nil {
+		return nil, err
+	}
+	if c.Rates {
+		s.Vector = markov.NormalisedWide(j.Pool, walk.PerUnitTime(s.Vector))
+	}
+	r := &Result{Psi: s.Psi, exact: s.Wide, Method: Method(s.Method), Residual: s.Residual, Iterations: s.Iterations, FactorEntries: s.FactorEntries}
+	for _, step := range s.History {
+		r.History = append(r.History, Step(step))
+	}
+	return r, err
+}
+
+// start returns the caller's guess as a positive vector for the walk, or nil if it is of no use.
+func (c *chain) start(walk *markov.Walk, vertices []int32) []float64 {
+	x, least := restricted(c.Start, vertices), math.Inf(1)
+	for i := range x {
+		if c.Rates {
+			x[i] *= walk.Degree[i]
+		}
+		if x[i] > 0 {
+			least = min(least, x[i])
+		}
+	}
+	if math.IsInf(least, 1) {
+		return nil
+	}
+	for i := range x {
+		x[i] = max(x[i], least)
+	}
+	return x
+}
