@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"runtime/pprof"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -37,6 +38,7 @@ const (
 type commands struct {
 	Basis     basisCommand     `cmd:"" help:"Find the smoothest eigenvectors of a graph's Laplacian."`
 	Perron    perronCommand    `cmd:"" help:"Find the stationary vector of a random walk."`
+	Compare   compareCommand   `cmd:"" help:"Run every Perron method on one chain, side by side."`
 	Eigs      eigsCommand      `cmd:"" help:"Find extreme eigenpairs of a symmetric matrix."`
 	Partition partitionCommand `cmd:"" help:"Cut a graph into balanced parts."`
 	Learn     learnCommand     `cmd:"" help:"Learn to act in a world, on spectral features."`
@@ -66,9 +68,20 @@ func main() {
 	}
 	defer runtime.KeepAlive(make([]byte, 128<<20))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// Some steps, such as waiting for input, cannot look at the context. Writers do, and tidy up.
+	stuck := context.AfterFunc(ctx, func() {
+		time.Sleep(700 * time.Millisecond)
+		os.Exit(interrupted(os.Stderr))
+	})
 	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	stuck()
 	stop()
 	os.Exit(code)
+}
+
+func interrupted(stderr io.Writer) int {
+	fmt.Fprintln(stderr, "eigenwalk: interrupted")
+	return exitInterrupted
 }
 
 func version() string {
@@ -107,8 +120,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
-		fmt.Fprintln(stderr, "eigenwalk: interrupted")
-		return exitInterrupted
+		return interrupted(stderr)
 	default:
 		fmt.Fprintln(stderr, "eigenwalk:", err)
 		return exitFailed

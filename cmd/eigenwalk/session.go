@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
 	"strings"
 	"time"
@@ -35,10 +34,7 @@ func (s *session) report(facts fields, format string, args ...any) {
 		s.fields = fields{}
 	}
 	for name, value := range facts {
-		if x, ok := value.(float64); ok && (math.IsInf(x, 0) || math.IsNaN(x)) {
-			value = nil
-		}
-		s.fields[name] = value
+		s.fields[name] = finiteOrNil(value)
 	}
 	if format != "" {
 		s.summary = append(s.summary, fmt.Sprintf(format, args...))

@@ -31,13 +31,18 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	}
 	buffered := bufio.NewWriterSize(interruptible{ctx, f}, 1<<20)
 	if err = fill(buffered); err == nil {
-		err = errors.Join(buffered.Flush(), f.Sync())
+		// Syncing cannot be interrupted, so a cancellation removes the file under it.
+		keep := context.AfterFunc(ctx, func() { _ = os.Remove(f.Name()) })
+		if err = errors.Join(buffered.Flush(), f.Sync()); !keep() {
+			err = ctx.Err()
+		}
 	}
 	if err = errors.Join(err, f.Close()); err == nil {
 		err = os.Rename(f.Name(), target)
 	}
 	if err != nil {
-		return errors.Join(failure(path, err), os.Remove(f.Name()))
+		_ = os.Remove(f.Name()) // the first error is the one to report
+		return failure(path, err)
 	}
 	return nil
 }

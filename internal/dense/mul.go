@@ -18,6 +18,8 @@ const (
 
 	// Below parallelWork multiplications, sharing a product costs more than it saves.
 	parallelWork = 1 << 20
+	// From longWork multiplications, a product is cut into tiles of that size and heeds cancellation.
+	longWork = 1 << 31
 )
 
 // scratch holds a packed block of B, and a block of A that was given transposed.
@@ -85,6 +87,7 @@ func (q product) share(p *par.Pool) {
 			want *= 2
 		}
 	}
+	want = max(want, m*n*q.a.cols/longWork)
 	// Cutting the columns costs nothing, but each cut of the rows packs B again.
 	across := max(par.Pieces(n, blockCols), min(want, n/(4*stripWidth)))
 	if across > want {
@@ -94,8 +97,9 @@ func (q product) share(p *par.Pool) {
 	across = par.Pieces(n, width)
 	height := par.Pieces(par.Pieces(m, par.Pieces(want, across)), kernel.Panel) * kernel.Panel
 	p.For(across*par.Pieces(m, height), func(t int) {
-		i, j := t/across*height, (across-1-t%across)*width
-		q.tile(i, min(i+height, m), j, min(j+width, n))
+		if i, j := t/across*height, (across-1-t%across)*width; m*n*q.a.cols < longWork || !p.Cancelled() {
+			q.tile(i, min(i+height, m), j, min(j+width, n))
+		}
 	})
 }
 

@@ -22,7 +22,9 @@ type Job struct {
 
 // New starts a job.
 func New(ctx context.Context, s eigenwalk.Settings) *Job {
-	return &Job{Pool: par.New(s.Workers), ctx: ctx, settings: s}
+	j := &Job{Pool: par.New(s.Workers), ctx: ctx, settings: s}
+	j.Cancel = ctx.Done()
+	return j
 }
 
 // Quiet returns a job that shares everything with j, but reports no progress.

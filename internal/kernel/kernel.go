@@ -21,7 +21,7 @@ type set struct {
 	axpy, scale, divide func(y []float64, alpha float64, x []float64)
 	dotAxpy4            func(a []float64, lda int, x, y, weights, dots []float64)
 	scatter             func(dst []float64, stride int, src []float64, index []int32, upper int)
-	sparseVector        func(ptr []int, idx []int32, val, x, y []float64, keep int)
+	sparseVector        func(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int)
 }
 
 var (
@@ -66,11 +66,16 @@ func SparsePanel(ptr []int, idx []int32, val, x []float64, ldx int, y []float64,
 }
 
 // SparseVector sets y = A·x for the len(ptr)−1 compressed rows of A; with keep, it adds that to y.
-// Rows go in order, so x may hold y, and later rows then read what earlier ones wrote.
-func SparseVector(ptr []int, idx []int32, val, x, y []float64, keep bool) {
-	if rows := len(ptr) - 1; rows > 0 {
-		active.sparseVector(ptr, idx[:ptr[rows]], val[:ptr[rows]], x, y[:rows], flag(keep))
+// rows, if not nil, says where in y each goes. They go in order, so x may hold y, and later rows
+// then read what earlier ones wrote.
+func SparseVector(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep bool) {
+	n := len(ptr) - 1
+	if rows == nil {
+		y = y[:n]
+	} else {
+		rows = rows[:n]
 	}
+	active.sparseVector(ptr, idx[:ptr[n]], val[:ptr[n]], x, y, rows, flag(keep))
 }
 
 func flag(set bool) int {

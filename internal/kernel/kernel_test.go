@@ -76,7 +76,11 @@ func TestSparseProductsMatchTwin(t *testing.T) {
 		y := random(rng, rows*ldy+Panel)
 		s.sparsePanel(ptr, idx, random(rng, len(idx)), random(rng, cols*ldx), ldx, y, ldy, width, rng.IntN(2))
 		shared := random(rng, rows+cols+1)
-		s.sparseVector(ptr, idx, random(rng, len(idx)), shared, shared[cols/2:][:rows], rng.IntN(2))
+		var order []int32
+		for _, r := range rng.Perm(rows)[:rows*rng.IntN(2)] {
+			order = append(order, int32(r))
+		}
+		s.sparseVector(ptr, idx, random(rng, len(idx)), shared, shared[cols/2:][:rows], order, rng.IntN(2))
 		return append(y, shared...)
 	})
 }

@@ -68,4 +68,4 @@ func divideAVX2(y []float64, alpha float64, x []float64)
 func dotAxpy4AVX2(a []float64, lda int, x []float64, y []float64, weights []float64, dots []float64)
 
 //go:noescape
-func sparseVectorAVX2(ptr []int, idx []int32, val []float64, x []float64, y []float64, keep int)
+func sparseVectorAVX2(ptr []int, idx []int32, val []float64, x []float64, y []float64, rows []int32, keep int)

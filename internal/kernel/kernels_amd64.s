@@ -3140,9 +3140,9 @@ skip196:
 	VZEROUPPER
 	RET
 
-// func sparseVectorAVX2(ptr []int, idx []int32, val []float64, x []float64, y []float64, keep int)
+// func sparseVectorAVX2(ptr []int, idx []int32, val []float64, x []float64, y []float64, rows []int32, keep int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sparseVectorAVX2(SB), NOSPLIT, $0-128
+TEXT ·sparseVectorAVX2(SB), NOSPLIT, $0-152
 	MOVQ ptr_base+0(FP), AX
 	MOVQ ptr_len+8(FP), CX
 	MOVQ idx_base+24(FP), DX
@@ -3150,50 +3150,59 @@ TEXT ·sparseVectorAVX2(SB), NOSPLIT, $0-128
 	MOVQ x_base+72(FP), SI
 	MOVQ y_base+96(FP), DI
 	MOVQ (AX), R8
+	MOVQ rows_base+120(FP), R9
+	MOVQ $0x00000000, R10
+	MOVQ rows_len+128(FP), R11
 	DECQ CX
 	CMPQ CX, $0x01
 	JLT  end198
 
 loop197:
 	ADDQ       $0x08, AX
-	MOVQ       (AX), R9
-	SUBQ       R8, R9
+	MOVQ       (AX), R12
+	SUBQ       R8, R12
 	VXORPD     X0, X0, X0
 	VXORPD     X1, X1, X1
 	PREFETCHT0 2048(BX)(R8*8)
 	PREFETCHT0 2048(DX)(R8*4)
-	CMPQ       keep+120(FP), $0x00
+	CMPQ       R11, $0x00
 	JEQ        skip199
-	VMOVSD     (DI), X1
+	MOVLQSX    (R9), R10
+	ADDQ       $0x04, R9
 
 skip199:
-	CMPQ R9, $0x02
-	JLT  end201
+	CMPQ   keep+144(FP), $0x00
+	JEQ    skip200
+	VMOVSD (DI)(R10*8), X1
 
-loop200:
-	MOVLQSX     (DX)(R8*4), R10
-	VMOVSD      (SI)(R10*8), X2
+skip200:
+	CMPQ R12, $0x02
+	JLT  end202
+
+loop201:
+	MOVLQSX     (DX)(R8*4), R13
+	VMOVSD      (SI)(R13*8), X2
 	VFMADD231SD (BX)(R8*8), X2, X0
-	MOVLQSX     4(DX)(R8*4), R10
-	VMOVSD      (SI)(R10*8), X2
+	MOVLQSX     4(DX)(R8*4), R13
+	VMOVSD      (SI)(R13*8), X2
 	VFMADD231SD 8(BX)(R8*8), X2, X1
 	ADDQ        $0x02, R8
-	SUBQ        $0x02, R9
-	CMPQ        R9, $0x02
-	JGE         loop200
+	SUBQ        $0x02, R12
+	CMPQ        R12, $0x02
+	JGE         loop201
 
-end201:
-	CMPQ        R9, $0x00
-	JEQ         skip202
-	MOVLQSX     (DX)(R8*4), R9
-	VMOVSD      (SI)(R9*8), X2
+end202:
+	CMPQ        R12, $0x00
+	JEQ         skip203
+	MOVLQSX     (DX)(R8*4), R12
+	VMOVSD      (SI)(R12*8), X2
 	VFMADD231SD (BX)(R8*8), X2, X0
 	INCQ        R8
 
-skip202:
+skip203:
 	VADDSD X1, X0, X0
-	VMOVSD X0, (DI)
-	ADDQ   $0x08, DI
+	VMOVSD X0, (DI)(R10*8)
+	INCQ   R10
 	SUBQ   $0x01, CX
 	CMPQ   CX, $0x01
 	JGE    loop197

@@ -47,13 +47,16 @@ func sparsePanelGo(ptr []int, idx []int32, val, x []float64, ldx int, y []float6
 	}
 }
 
-func sparseVectorGo(ptr []int, idx []int32, val, x, y []float64, keep int) {
-	for i := range y {
-		sum, values := 0.0, val[ptr[i]:ptr[i+1]]
+func sparseVectorGo(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int) {
+	for r, end := range ptr[1:] {
+		i, sum, values := r, 0.0, val[ptr[r]:end]
+		if r < len(rows) {
+			i = int(rows[r])
+		}
 		if keep != 0 {
 			sum = y[i]
 		}
-		for q, j := range idx[ptr[i]:][:len(values)] {
+		for q, j := range idx[ptr[r]:][:len(values)] {
 			sum += values[q] * x[j]
 		}
 		y[i] = sum

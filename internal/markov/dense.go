@@ -17,7 +17,7 @@ func newBlock[T any](size, width int) *frontal.Block[T] {
 
 // solveBlock returns a dense chain's ψ, of which the last component is 1, and the pivots' exit rates.
 func solveBlock[T any](a arithmetic[T], b *frontal.Block[T]) (psi, exits []T) {
-	b.Width = int32(b.Size - 1)
+	b = &frontal.Block[T]{Front: &frontal.Front{Width: int32(b.Size - 1)}, Size: b.Size, Stride: b.Stride, Data: b.Data}
 	a.eliminate(b)
 	psi, exits = make([]T, b.Size), make([]T, b.Size)
 	psi[b.Size-1] = a.product(1, 1)

@@ -94,7 +94,11 @@ func (c *censor) apply(lo, mid, hi int) {
 	if mid-lo <= 4*kernel.Panel {
 		c.route(lo, mid, mid, hi)
 	} else {
-		c.job.Ranges(hi-mid, band, func(from, to int) { c.route(lo, mid, mid+from, mid+to) })
+		c.job.Ranges(hi-mid, band, func(from, to int) {
+			if !c.job.Cancelled() {
+				c.route(lo, mid, mid+from, mid+to)
+			}
+		})
 	}
 	dense.MulAdd(c.job.Pool, f.Slice(mid, hi, mid, f.Cols), 1, f.Slice(mid, hi, lo, mid).N(), f.Slice(lo, mid, mid, f.Cols).N())
 }

@@ -30,6 +30,7 @@ type iteration struct {
 	Request
 	krylov   *gmres            // nil for the power method and Gauss–Seidel
 	groups   *graph.Components // to aggregate by, once known
+	hasty    bool              // pause at the first slowness, to look for groups
 	review   func(cost float64) error
 	solution Solution
 	started  time.Time
@@ -54,7 +55,7 @@ func (w *Walk) iterate(r Request, review func(cost float64) error) (*Solution, e
 	if r.Method == Aggregation && r.Groups.Label != nil {
 		it.groups = &r.Groups
 	} else if r.Method == Aggregation {
-		it.solution.Method = Krylov // until it has groups
+		it.solution.Method, it.hasty = Krylov, true // until it has groups
 	}
 	x, apart, err := it.run()
 	s := &it.solution
@@ -95,7 +96,8 @@ func (it *iteration) run() (x []float64, apart float64, err error) {
 		x = it.start(false)
 	}
 	if 1-it.Eta >= boundingJump && it.groups == nil {
-		tolerance := min(Tolerance, Agreement*(1-it.Eta)) / 4
+		tolerance := min(Tolerance, Agreement*(1-it.Eta)) / 2
+		it.hasty = false
 		residual, err := it.settle(x, tolerance)
 		return x, residual / (1 - it.Eta), err
 	}
@@ -119,6 +121,8 @@ func (it *iteration) run() (x []float64, apart float64, err error) {
 		case it.Method == Aggregation && regroupings < 4 && apart > Agreement/4 && it.regroup(x, y, residual):
 			// The answers so far have shaped the groups, so a fresh one must confirm the next.
 			y, regroupings = it.start(true), regroupings+1
+		case it.hasty && residual > max(tolerance, 100*rounding):
+			it.hasty = false // the chain is slow, but not for want of aggregating
 		default:
 			return x, apart, nil
 		}
@@ -153,7 +157,7 @@ func (it *iteration) settle(x []float64, tolerance float64) (residual float64, e
 			return residual, err
 		}
 		if it.krylov != nil {
-			sweeps = it.krylov.cycle(x, min(0.1, tolerance/residual/3))
+			sweeps = it.krylov.cycle(x, min(0.1, tolerance/residual/2))
 		} else {
 			// Measuring costs a few sweeps, so it grows rarer.
 			sweeps = max(0, min(8+s.Iterations/16, 500, it.MaxIterations-s.Iterations-1))
@@ -167,7 +171,7 @@ func (it *iteration) stalled(residual float64, idle int) bool {
 	switch {
 	case math.IsInf(residual, 1):
 		return true
-	case residual < 100*rounding || it.Method == Aggregation && it.groups == nil && residual < 1e-4:
+	case residual < 100*rounding || it.hasty && residual < 1e-4:
 		return idle >= 3
 	}
 	return it.krylov != nil && idle >= 100

@@ -10,7 +10,7 @@ import (
 
 // restart is the number of GMRES steps in a cycle. More would cost more in orthogonalising than
 // they save in sweeps.
-const restart = 20
+const restart = 16
 
 // gmres is restarted GMRES (Saad and Schultz 1986) on (I − G)x = 0, where G is a Gauss–Seidel sweep.
 // A cycle's unknowns are the relative changes of x, so it minimises relative residuals, and small

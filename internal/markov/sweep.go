@@ -18,6 +18,7 @@ const cachedRows = 2048
 type sweeper struct {
 	*Walk
 	rows       *sparse.Matrix // G, less the jumps
+	order      []int32        // the vertex of each row, which is in the same piece of cachedRows
 	jump, land []float64      // G also has land·jumpᵀ; nil without teleporting
 	both       []float64
 	band       int
@@ -29,8 +30,9 @@ func (w *Walk) newSweeper(gaussSeidel bool) *sweeper {
 	for bands < mostBands && w.N/bands >= 2*leastBand {
 		bands *= 2
 	}
-	s := &sweeper{Walk: w, rows: w.W.Transpose(w.Pool), both: mem.Make[float64](2 * w.N), band: par.Pieces(w.N, bands)}
-	steps := w.Steps()
+	s := &sweeper{Walk: w, both: mem.Make[float64](2 * w.N), band: par.Pieces(w.N, bands*cachedRows) * cachedRows}
+	s.rows, s.order = w.W.TransposeByLength(w.Pool, cachedRows)
+	steps, turn := w.Steps(), sparse.Places(s.order, w.N)
 	if w.Teleports() {
 		s.jump, s.land = par.Fill(w.Pool, w.N, w.Jump), par.Fill(w.Pool, w.N, w.Land)
 	}
@@ -41,21 +43,22 @@ func (w *Walk) newSweeper(gaussSeidel bool) *sweeper {
 				val[q] *= steps[j]
 			}
 			if gaussSeidel && w.N > 1 {
-				s.solveFor(i, lo)
+				s.solveFor(i, lo, turn)
 			}
 		}
 	})
 	return s
 }
 
-// solveFor turns row i of Pᵀ into that of a Gauss–Seidel sweep, in the band that starts at lo.
-func (s *sweeper) solveFor(i, lo int) {
-	idx, val := s.rows.Row(i)
-	loop := -1
+// solveFor turns a row of Pᵀ into that of a Gauss–Seidel sweep, in the band that starts at lo. turn
+// is the row of each vertex.
+func (s *sweeper) solveFor(row, lo int, turn []int32) {
+	idx, val := s.rows.Row(row)
+	i, loop := int(s.order[row]), -1
 	for q, j := range idx {
 		if int(j) == i {
 			loop = q
-		} else if uint(int(j)-lo) < uint(i-lo) && s.N <= sparse.MaxDim/2 {
+		} else if uint(int(j)-lo) < uint(s.band) && int(turn[j]) < row && s.N <= sparse.MaxDim/2 {
 			idx[q] += int32(s.N)
 		}
 	}
@@ -96,10 +99,10 @@ func (s *sweeper) jumps(x []float64, lo, hi int) float64 {
 
 // apply sets a band of y = G·x, given the flow that jumps from all of x.
 func (s *sweeper) apply(y, x []float64, jumps float64, lo, hi int) {
-	if y = y[lo:hi]; s.land != nil {
-		kernel.Scale(y, jumps, s.land[lo:hi])
+	if s.land != nil {
+		kernel.Scale(y[lo:hi], jumps, s.land[lo:hi])
 	}
-	kernel.SparseVector(s.rows.Ptr[lo:hi+1], s.rows.Idx, s.rows.Val, x, y, s.land != nil)
+	kernel.SparseVector(s.rows.Ptr[lo:hi+1], s.rows.Idx, s.rows.Val, x, y, s.order[lo:hi], s.land != nil)
 }
 
 // sweep sets the fresh vector to G·x, and returns max |(G·x)ᵢ/xᵢ − 1|.

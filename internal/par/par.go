@@ -21,6 +21,9 @@ const linger = 100 * time.Microsecond
 // Pool runs the loops of one call, nested ones included. It needs no closing: helpers exit when
 // idle. A nil Pool runs everything on the caller's goroutine.
 type Pool struct {
+	// Cancel, if set, is closed when the call's results are no longer wanted.
+	Cancel <-chan struct{}
+
 	workers int
 	posted  atomic.Int64 // loops ever opened
 
@@ -43,6 +46,19 @@ func (p *Pool) Workers() int {
 		return 1
 	}
 	return p.workers
+}
+
+// Cancelled reports whether long operations may stop, and leave their results undefined.
+func (p *Pool) Cancelled() bool {
+	if p == nil {
+		return false
+	}
+	select {
+	case <-p.Cancel:
+		return true
+	default:
+		return false
+	}
 }
 
 type loop struct {

@@ -29,7 +29,7 @@ func (t *Triplets) Compress(p *par.Pool, rows, cols int) *Matrix {
 		for k := range bounds {
 			bounds[k] = k * len(t.Row) / parts
 		}
-		next := m.layOut(p, t.Row, bounds)
+		next, _ := m.layOut(p, t.Row, bounds, 0)
 		p.For(parts, func(k int) {
 			for from := bounds[k]; from < bounds[k+1]; from++ {
 				at := &next[k][t.Row[from]]
@@ -74,9 +74,9 @@ func countingParts(p *par.Pool, items, keys int) int {
 }
 
 // layOut sizes m for entries in the given rows, which bounds cuts into parts. It returns where
-// each part's first entry of each row goes.
-func (m *Matrix) layOut(p *par.Pool, rows []int32, bounds []int) [][]int {
-	next := make([][]int, len(bounds)-1)
+// each part's first entry of each row goes. With a window, it orders the rows as TransposeByLength says.
+func (m *Matrix) layOut(p *par.Pool, rows []int32, bounds []int, window int) (next [][]int, order []int32) {
+	next = make([][]int, len(bounds)-1)
 	p.For(len(next), func(k int) {
 		count := mem.Make[int](m.Rows)
 		for _, i := range rows[bounds[k]:bounds[k+1]] {
@@ -85,27 +85,65 @@ func (m *Matrix) layOut(p *par.Pool, rows []int32, bounds []int) [][]int {
 		next[k] = count
 	})
 	m.Ptr = mem.Make[int](m.Rows + 1)
+	if window > 0 {
+		order = mem.Make[int32](m.Rows)
+		p.Ranges(m.Rows, window, func(lo, hi int) { sortByLength(order[lo:hi], lo, next) })
+	}
 	at := 0
-	for i := range m.Rows {
+	for r := range m.Rows {
+		i := r
+		if order != nil {
+			i = int(order[r])
+		}
 		for _, part := range next {
 			part[i], at = at, at+part[i]
 		}
-		m.Ptr[i+1] = at
+		m.Ptr[r+1] = at
 	}
 	m.allocate(at)
-	return next
+	return next, order
+}
+
+// sortByLength lists the rows from first on, stably by their total count. Long ones count alike.
+func sortByLength(order []int32, first int, counts [][]int) {
+	const long = 64
+	length := func(i int) (total int) {
+		for _, count := range counts {
+			total += count[i]
+		}
+		return min(total, long)
+	}
+	var starts [long + 2]int
+	for i := range order {
+		starts[length(first+i)+1]++
+	}
+	for l := range long {
+		starts[l+1] += starts[l]
+	}
+	for i := range order {
+		at := &starts[length(first+i)]
+		order[*at] = int32(first + i)
+		*at++
+	}
 }
 
 // Transpose returns mᵀ.
 func (m *Matrix) Transpose(p *par.Pool) *Matrix {
-	t := &Matrix{Rows: m.Cols, Cols: m.Rows}
+	t, _ := m.TransposeByLength(p, 0)
+	return t
+}
+
+// TransposeByLength returns the rows of mᵀ sorted by length within each window of rows, and which
+// each is. A product then seldom mispredicts where a row ends.
+func (m *Matrix) TransposeByLength(p *par.Pool, window int) (t *Matrix, order []int32) {
+	t = &Matrix{Rows: m.Cols, Cols: m.Rows}
 	parts := countingParts(p, len(m.Idx), m.Cols)
 	firstRow, bounds := make([]int, parts+1), make([]int, parts+1)
 	for k := range bounds {
 		firstRow[k], _ = slices.BinarySearch(m.Ptr, k*len(m.Idx)/parts)
 		bounds[k] = m.Ptr[firstRow[k]]
 	}
-	next := t.layOut(p, m.Idx, bounds)
+	next, order := t.layOut(p, m.Idx, bounds, window)
 	p.For(parts, func(k int) {
 		next, outIdx, outVal := next[k], t.Idx, t.Val
 		for i := firstRow[k]; i < firstRow[k+1]; i++ {
@@ -117,7 +155,7 @@ func (m *Matrix) Transpose(p *par.Pool) *Matrix {
 		}
 		mem.Release(next)
 	})
-	return t
+	return t, order
 }
 
 // Tidy sorts each row by column and adds up duplicates, in place.

@@ -10,7 +10,7 @@ import (
 
 // MulVec sets y = m·x.
 func (m *Matrix) MulVec(p *par.Pool, y, x []float64) {
-	m.EachRange(p, func(lo, hi int) { kernel.SparseVector(m.Ptr[lo:hi+1], m.Idx, m.Val, x[:m.Cols], y[lo:hi], false) })
+	m.EachRange(p, func(lo, hi int) { kernel.SparseVector(m.Ptr[lo:hi+1], m.Idx, m.Val, x[:m.Cols], y[lo:hi], nil, false) })
 }
 
 // MulRows sets y to the y.Rows rows of m·x that start at row first; with minus, to those less y.

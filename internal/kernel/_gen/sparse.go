@@ -50,9 +50,10 @@ func (s isa) sparsePanel() {
 
 // sparseVector is scalar: rows are short, and gathers are no faster than separate loads.
 func (s isa) sparseVector() {
-	s.function("sparseVector", "func(ptr []int, idx []int32, val, x, y []float64, keep int)")
+	s.function("sparseVector", "func(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int)")
 	ptr, rows, idx, val, x, y := base("ptr"), length("ptr"), base("idx"), base("val"), base("x"), base("y")
-	at := copyOf(Mem{Base: ptr})
+	at, order, row := copyOf(Mem{Base: ptr}), base("rows"), copyOf(U32(0))
+	ordered, out := length("rows"), Mem{Base: y, Index: row, Scale: 8}
 	add := func(sum vec, offset int) {
 		column, v := GP64(), XMM()
 		MOVLQSX(Mem{Base: idx, Index: at, Scale: 4, Disp: 4 * offset}, column)
@@ -69,7 +70,11 @@ func (s isa) sparseVector() {
 		}
 		PREFETCHT0(Mem{Base: val, Index: at, Scale: 8, Disp: ahead})
 		PREFETCHT0(Mem{Base: idx, Index: at, Scale: 4, Disp: ahead})
-		unlessEqual(argument("keep"), 0, func() { VMOVSD(Mem{Base: y}, sums[1]) })
+		unlessEqual(ordered, 0, func() {
+			MOVLQSX(Mem{Base: order}, row)
+			ADDQ(U8(4), order)
+		})
+		unlessEqual(argument("keep"), 0, func() { VMOVSD(out, sums[1]) })
 		whileAtLeast(left, 2, func() {
 			add(sums[0], 0)
 			add(sums[1], 1)
@@ -80,8 +85,8 @@ func (s isa) sparseVector() {
 			INCQ(at)
 		})
 		VADDSD(sums[1], sums[0], sums[0])
-		VMOVSD(sums[0], Mem{Base: y})
-		ADDQ(U8(8), y)
+		VMOVSD(sums[0], out)
+		INCQ(row)
 	})
 	RET()
 }
