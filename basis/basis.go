@@ -50,6 +50,9 @@ type Options struct {
 	// Perron and Eigs force the methods of the two stages.
 	Perron perron.Method
 	Eigs   eigs.Method
+
+	// Start is the basis of a slightly different graph on the same vertices. It changes only the time.
+	Start *Basis
 }
 
 // Basis is k functions on the vertices of a graph, smoothest first.
@@ -103,11 +106,12 @@ func spectral(ctx context.Context, w *csr.Matrix, k int, o Options, directed boo
 	if directed {
 		build = laplacian.Directed
 	}
-	l, err := build(ctx, w, &laplacian.Options{Settings: o.Settings, Kind: o.Laplacian, Eta: o.Eta, Perron: o.Perron})
+	start := job.Options(o.Start)
+	l, err := build(ctx, w, &laplacian.Options{Settings: o.Settings, Kind: o.Laplacian, Eta: o.Eta, Perron: o.Perron, Start: start.Psi})
 	if err != nil {
 		return nil, err
 	}
-	e, err := eigs.Smallest(ctx, l, k, &eigs.Options{Settings: o.Settings, Method: o.Eigs})
+	e, err := eigs.Smallest(ctx, l, k, &eigs.Options{Settings: o.Settings, Method: o.Eigs, Start: start.Vectors})
 	if e == nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ import (
 
 // PartOptions adjust InParts. The zero value is the default.
 type PartOptions struct {
-	Options // apply to each part, but Component applies to the whole graph
+	Options // apply to each part, but Component applies to the whole graph, and Start is ignored
 
 	Undirected bool
 
@@ -173,7 +173,7 @@ func layOutParts(members [][]int32, n, k int) (b *Parts, rows [][]int) {
 // fill builds the parts' bases in parallel, each on its share of the workers.
 func (b *Parts) fill(ctx context.Context, j *job.Job, edges *sparse.Matrix, members [][]int32, rows [][]int, o PartOptions) error {
 	each := o.Options
-	each.Component, each.Progress, each.Workers = All, nil, max(1, j.Workers()/len(members))
+	each.Component, each.Progress, each.Start, each.Workers = All, nil, nil, max(1, j.Workers()/len(members))
 	places := par.Shelf[[]int32]{New: func() []int32 { return make([]int32, edges.Rows) }}
 	recipes := make([]Recipe, len(members))
 	var done atomic.Int64

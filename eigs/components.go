@@ -23,7 +23,7 @@ type solution struct {
 // solve splits the matrix into its connected components, whose spectra it merges.
 func (p *problem) solve(k int) (*solution, error) {
 	// A plan comes only with a connected graph, or a low-rank term.
-	if p.matrix == nil || p.matrix.UV.Rows > 0 || p.matrix.Advisor.Plan != nil {
+	if p.matrix == nil || p.matrix.UV.Rows > 0 || p.matrix.Advisor.Plan != nil || len(p.deflated.values) > 0 {
 		return p.solveConnected(k)
 	}
 	components := graph.Connected(p.matrix.Sparse.WithoutZeros(p.Pool))
@@ -68,6 +68,10 @@ func (p *problem) restrict(list, place []int32) *problem {
 	part.matrix = &operator.Symmetric{Sparse: p.matrix.Sparse.SubAt(p.Pool, list, place), Norm: p.norm}
 	if p.matrix.Null != nil {
 		part.matrix.Null = sparse.Gather(p.matrix.Null, list)
+	}
+	part.start = dense.New(len(list), p.start.Cols)
+	for at, v := range list {
+		copy(part.start.Row(at), p.start.Row(int(v)))
 	}
 	if 2*len(list) <= p.n {
 		part.Job = p.Quiet()

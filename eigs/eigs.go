@@ -57,6 +57,13 @@ type Options struct {
 	// MaxProducts limits the products or solves with a vector; a block counts for each of its
 	// vectors. By default there is a limit only on stagnation.
 	MaxProducts int
+
+	// Start has columns near the wanted eigenvectors, such as those of a slightly different matrix.
+	// It changes only the time: a start that lacks an eigenvector does not hide it.
+	Start *mat.Dense
+
+	// Deflate has columns that span known eigenvectors. The answer leaves those pairs out.
+	Deflate *mat.Dense
 }
 
 // Result holds k eigenpairs, and how they were found.
@@ -85,6 +92,14 @@ type Cost struct {
 	RandomBlocks   int // the searches that started from a fresh random block
 }
 
+// Evidence says how a call that returned no error knows that it skipped no eigenvalue.
+func (c Cost) Evidence() string {
+	if c.RandomBlocks == 0 {
+		return "every eigenvalue was computed"
+	}
+	return fmt.Sprintf("random block %d found no cluster of its own size, %d, below the last value", c.RandomBlocks, panel)
+}
+
 // Smallest returns the k algebraically smallest eigenpairs of a.
 //
 // At an iteration limit it returns its best pairs with a [*eigenwalk.ConvergenceError]. On
@@ -107,6 +122,9 @@ func extreme(ctx context.Context, a Operator, k int, o Options, sign float64) (*
 		return nil, &eigenwalk.ArgumentError{Name: "the method", Problem: fmt.Sprintf("is %q, but must be one of %v", o.Method, known)}
 	}
 	p, err := newProblem(job.New(ctx, o.Settings), a, k, o, sign)
+	if err == nil {
+		err = p.takeKnown(k)
+	}
 	if err != nil {
 		return nil, err
 	}

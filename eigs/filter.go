@@ -53,7 +53,7 @@ func (p *problem) newFilter(k int) (*filter, error) {
 		return t, nil
 	}
 	t.cost.Method = Filtered
-	enough := 1.3*float64(k) + 2*panel
+	enough := 1.3*float64(k+len(p.deflated.values)) + 2*panel
 	d, err := t.probe(enough)
 	if err != nil {
 		return nil, err

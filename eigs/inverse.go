@@ -90,7 +90,8 @@ func (t *inverse) prepare(s *searcher, _ int) error {
 		if t.cost.Factorisations++; err != nil {
 			return err
 		}
-		if pivots.Growth <= maxGrowth*t.norm && pivots.Negative+t.correct(s) == s.below(t.shift) {
+		deflated, _ := slices.BinarySearch(t.deflated.values, t.shift)
+		if pivots.Growth <= maxGrowth*t.norm && pivots.Negative+t.correct(s) == s.below(t.shift)+deflated {
 			return nil
 		}
 	}

@@ -27,6 +27,9 @@ type problem struct {
 	matrix *operator.Symmetric // nil for a caller's own operator
 	opaque Operator
 
+	start    dense.Matrix // may have no columns
+	deflated solution
+
 	similar  []float64 // scales the rows of the final vectors
 	expected float64   // the cost at which Auto chose to filter; 0 if it must
 	strict   bool      // work to a hundredth of the tolerance

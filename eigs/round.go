@@ -87,7 +87,7 @@ func (s *searcher) round(want int, seed block) (next block, open bool, err error
 
 // capacity returns the size of the basis in blocks: the best that the space and memory allow.
 func (s *searcher) capacity(want int) (int, error) {
-	blocks := min(basisBlocks(want), (s.n-len(s.found))/panel-3)
+	blocks := min(basisBlocks(want), s.room()/panel-3)
 	cost, _ := s.f.spent()
 	for {
 		err := s.Fits("the Lanczos basis", basisBytes(s.n, s.k, blocks+len(s.space.locked))+10*float64(cost.FactorEntries))

@@ -33,7 +33,7 @@ var (
 // solveConnected takes the chosen route, or the one that should be fastest.
 func (p *problem) solveConnected(k int) (*solution, error) {
 	method := p.options.Method
-	if method == Dense || !hasRoom(p.n, k) || method == Auto && p.n <= 4*k+160 && p.Fits("", dense.EigenBytes(p.n)) == nil {
+	if method == Dense || !hasRoom(p.n-len(p.deflated.values), k) || method == Auto && p.n <= 4*k+160 && p.Fits("", dense.EigenBytes(p.n)) == nil {
 		return p.solveDense(k)
 	}
 	factor, err := p.shouldFactor(k)
@@ -74,7 +74,10 @@ func (p *problem) shouldFactor(k int) (bool, error) {
 	shape := graph.Measure(p.matrix.Sparse)
 	p.expected = p.filteringCost(shape.Depth, k)
 	if p.matrix.Advisor.Plan == nil && frontal.Guess(entries, shape)/2 > p.expected {
-		return false, nil
+		// Trees have wide levels too, and an ordering that gives up early costs little.
+		if plan, err := p.matrix.Advisor.Within(p.Job, p.matrix.Sparse, min(p.expected, 3*frontal.Guess(entries, graph.Shape{}))); plan == nil {
+			return false, err
+		}
 	}
 	return p.factorsWithin(p.expected, k)
 }
@@ -135,6 +138,10 @@ func (p *problem) solveDense(k int) (*solution, error) {
 		a, s.cost.Products = dense.New(p.n, p.n), p.n
 		p.mul(a, dense.Identity(p.n))
 	}
+	known := p.deflated.vectors
+	if known.Cols > 0 { // lifts them above the rest of the spectrum
+		dense.MulAdd(p.Pool, a, 4*max(p.norm, 1e-100), known.N(), known.T())
+	}
 	values, rows, err := dense.Eigen(p.Job, a, k)
 	if err != nil {
 		return nil, err
@@ -145,7 +152,7 @@ func (p *problem) solveDense(k int) (*solution, error) {
 			values[i] = max(0, values[i])
 		}
 	}
-	if s.values, s.vectors = values[:k:k], dense.New(p.n, k); k < p.n {
+	if s.values, s.vectors = values[:k:k], dense.New(p.n, k); k < p.n-known.Cols {
 		s.next = values[k]
 	}
 	p.Ranges(p.n, 64, func(lo, hi int) { s.vectors.Band(lo, hi).Copy(rows.Columns(lo, hi).T()) })

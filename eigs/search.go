@@ -76,9 +76,12 @@ func (p *problem) search(k int, f transform) (*solution, error) {
 	}
 	var err error
 	var seed block
+	if s.lockDeflated(order); p.start.Cols > 0 {
+		seed = s.warmSeed(order)
+	}
 	for open := true; err == nil && (open || s.missing() > 0); {
 		want := max(k-len(s.found), min(panel, s.missing()), 1)
-		if !hasRoom(p.n-len(s.found), want) {
+		if !hasRoom(s.room(), want) {
 			return nil, errNoRoom
 		}
 		if err = f.prepare(s, want); err == nil {
@@ -132,6 +135,9 @@ func (s *searcher) magnitude(first, value float64) float64 {
 	}
 	return max(-first, math.Abs(value))
 }
+
+// room returns the dimension of the space that is left to search.
+func (s *searcher) room() int { return s.n - len(s.found) - len(s.deflated.values) }
 
 // below counts the pairs found up to a value.
 func (s *searcher) below(value float64) int {

@@ -47,7 +47,10 @@ func Directed(ctx context.Context, w *csr.Matrix, options *Options) (*Laplacian,
 	default:
 		return nil, markov.Reducible(classes, "teleport with an eta below 1, or keep the largest component")
 	}
-	s, err := walk.Solve(markov.Request{Method: string(o.Perron)})
+	if err := markov.CheckWeighting("the start", o.Start, walk.N); err != nil {
+		return nil, err
+	}
+	s, err := walk.Solve(markov.Request{Method: string(o.Perron), Start: slices.Clone(o.Start)})
 	if err != nil {
 		return nil, err
 	}

@@ -48,6 +48,9 @@ type Options struct {
 
 	// Perron is the method for the directed walk's stationary vector.
 	Perron perron.Method
+
+	// Start is a guess at that vector, such as that of a slightly different graph.
+	Start []float64
 }
 
 func (o *Options) checkKind(graph string, known ...Kind) error {

@@ -134,6 +134,9 @@ func (t *table) nextRow(r *records) (bool, error) {
 		if isMarked(r.line) && (isRemark(r.line) || len(r.fields) != t.width || t.isNumeric(0, 0)) {
 			continue
 		}
+		if t.delimiter == '\t' && len(r.fields) < t.width && len(bytes.Fields(r.line)) == t.width {
+			r.fields = bytes.Fields(r.line) // some lines of a file with tabs may have spaces
+		}
 		if t.header == nil || !slices.EqualFunc(r.fields, t.header, func(a []byte, b string) bool { return string(a) == b }) {
 			return true, nil
 		}

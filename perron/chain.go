@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/eigenwalk/eigenwalk"
@@ -40,12 +39,6 @@ func newChain(ctx context.Context, w *csr.Matrix, o Options) (c *chain, err erro
 }
 
 func (o *Options) check(n int) error {
-	distribution := func(name string, x []float64) error {
-		if x != nil && (len(x) != n || slices.ContainsFunc(x, func(v float64) bool { return !(v >= 0) }) || kernel.Sum(x) == 0 || math.IsInf(kernel.Sum(x), 1)) {
-			return &eigenwalk.ArgumentError{Name: name, Problem: fmt.Sprintf("must have %d finite weights, none negative and not all 0", n)}
-		}
-		return nil
-	}
 	teleports := o.Eta != 0 && o.Eta != 1
 	switch {
 	case o.Rates && teleports:
@@ -57,7 +50,8 @@ func (o *Options) check(n int) error {
 	case o.MaxIterations < 0:
 		return &eigenwalk.ArgumentError{Name: "the limit on iterations", Problem: "is negative"}
 	}
-	return par.First([]error{markov.CheckEta(o.Eta), markov.CheckMethod(string(o.Method)), distribution("the teleport distribution", o.Teleport), distribution("the start", o.Start)})
+	return par.First([]error{markov.CheckEta(o.Eta), markov.CheckMethod(string(o.Method)),
+		markov.CheckWeighting("the teleport distribution", o.Teleport, n), markov.CheckWeighting("the start", o.Start, n)})
 }
 
 // restricted returns a copy of the entries of some vertices; of all, for nil.
@@ -90,22 +84,11 @@ func (c *chain) solve(j *job.Job, edges *sparse.Matrix, vertices []int32) (*Resu
 	return r, err
 }
 
-// start returns the caller's guess as a positive vector for the walk, or nil if it is of no use.
+// start returns the caller's guess as one for the walk.
 func (c *chain) start(walk *markov.Walk, vertices []int32) []float64 {
-	x, least := restricted(c.Start, vertices), math.Inf(1)
-	for i := range x {
-		if c.Rates {
-			x[i] *= walk.Degree[i]
-		}
-		if x[i] > 0 {
-			least = min(least, x[i])
-		}
-	}
-	if math.IsInf(least, 1) {
-		return nil
-	}
-	for i := range x {
-		x[i] = max(x[i], least)
+	x := restricted(c.Start, vertices)
+	for i := 0; c.Rates && i < len(x); i++ {
+		x[i] *= walk.Degree[i]
 	}
 	return x
 }

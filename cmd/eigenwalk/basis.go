@@ -20,6 +20,7 @@ type basisCommand struct {
 	Undirected bool            `help:"Use the undirected graph (W + Wᵀ)/2."`
 	Component  basis.Component `placeholder:"largest|all" help:"Vertices to keep if the graph is not strongly connected."`
 	Perron     perron.Method   `placeholder:"METHOD" help:"Method for the stationary vector, as in eigenwalk perron."`
+	Start      string          `placeholder:"FILE.npz" help:"A saved basis of a slightly different graph, to start from."`
 	Output     string          `short:"o" placeholder:"FILE" help:"Save as .npz (whole), .npy, .csv or .mtx."`
 	Plot       string          `placeholder:"FILE.png" help:"Draw the vectors over the map, or else the spectrum and the embedding."`
 }
@@ -43,6 +44,11 @@ func (c *basisCommand) Run(s *session) error {
 		return err
 	}
 	o := basis.Options{Settings: s.settings, Laplacian: c.Laplacian, Eta: c.eta(), Component: c.Component, Perron: c.Perron, Eigs: c.Method}
+	if c.Start != "" {
+		if o.Start, _, err = matio.LoadBasis(s.ctx, c.Start); err != nil {
+			return err
+		}
+	}
 	if c.Parts != 0 {
 		return c.runInParts(s, in, o)
 	}

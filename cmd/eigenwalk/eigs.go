@@ -56,5 +56,6 @@ func reportSpectrum(s *session, r *eigs.Result) {
 	s.report(fields{
 		"method": r.Method, "residual": r.Residual, "products": r.Products, "factorisations": r.Factorisations,
 		"factor_entries": r.FactorEntries, "random_blocks": r.RandomBlocks,
-	}, "method %s, largest residual %.2g", r.Method, r.Residual)
+		"none_skipped": r.Evidence(),
+	}, "method %s, largest residual %.2g; none skipped: %s", r.Method, r.Residual, r.Evidence())
 }

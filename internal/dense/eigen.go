@@ -2,6 +2,7 @@ package dense
 
 import (
 	"math"
+	"slices"
 
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
@@ -52,4 +53,35 @@ func normalise(a Matrix) float64 {
 		kernel.Scale(a.Row(i)[i:], 1/unit, a.Row(i)[i:])
 	}
 	return unit
+}
+
+// Orthonormal returns orthonormal columns with the span of x's, less any that are dependent to
+// about seven digits.
+func Orthonormal(j *job.Job, x Matrix) (Matrix, error) {
+	for range 2 { // the second pass removes what rounding left in the first
+		gram := Gram(j.Pool, x, x)
+		lengths := make([]float64, x.Cols)
+		for c := range lengths {
+			lengths[c] = math.Sqrt(max(gram.At(c, c), 1e-300))
+		}
+		for r := range lengths {
+			for c := range lengths {
+				gram.Set(r, c, gram.At(r, c)/lengths[r]/lengths[c])
+			}
+		}
+		values, vectors, err := Eigen(j, gram, x.Cols)
+		if err != nil {
+			return Matrix{}, err
+		}
+		dependent, _ := slices.BinarySearch(values, 1e-14*values[len(values)-1]+1e-300)
+		for r := dependent; r < x.Cols; r++ {
+			for c, length := range lengths {
+				vectors.Set(r, c, vectors.At(r, c)/length/math.Sqrt(values[r]))
+			}
+		}
+		if x = Product(j.Pool, x.N(), vectors.Band(dependent, x.Cols).T()); x.Cols == 0 {
+			break
+		}
+	}
+	return x, nil
 }

@@ -90,11 +90,26 @@ func (it *iteration) start(heavy bool) []float64 {
 	return x
 }
 
+// firstStart returns the caller's start, with its zeros raised to its least other value; or a random one.
+func (it *iteration) firstStart() []float64 {
+	least := math.Inf(1)
+	for _, v := range it.Start {
+		if v > 0 {
+			least = min(least, v)
+		}
+	}
+	if math.IsInf(least, 1) {
+		return it.start(false)
+	}
+	for i, v := range it.Start {
+		it.Start[i] = max(v, least)
+	}
+	return it.Start
+}
+
 // run returns an answer, and a measure of its error that must be within Agreement.
 func (it *iteration) run() (x []float64, apart float64, err error) {
-	if x = it.Start; x == nil {
-		x = it.start(false)
-	}
+	x = it.firstStart()
 	if 1-it.Eta >= boundingJump && it.groups == nil {
 		tolerance := min(Tolerance, Agreement*(1-it.Eta)) / 2
 		it.hasty = false

@@ -42,7 +42,7 @@ const (
 type Request struct {
 	Method        string
 	MaxIterations int
-	Start         []float64 // positive; it is overwritten
+	Start         []float64 // not negative; it is overwritten
 	Groups        graph.Components
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/frontal"
 	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
@@ -42,6 +43,14 @@ func Edges(j *job.Job, w *sparse.Matrix) (*sparse.Matrix, error) {
 func CheckEta(eta float64) error {
 	if !(eta >= 0 && eta <= 1) {
 		return &eigenwalk.ArgumentError{Name: "eta", Problem: fmt.Sprintf("is %v, but must be above 0 and at most 1", eta)}
+	}
+	return nil
+}
+
+// CheckWeighting returns an error unless x is nil, or weighs n vertices.
+func CheckWeighting(name string, x []float64, n int) error {
+	if total := kernel.Sum(x); x != nil && (len(x) != n || !(slices.Min(x) >= 0) || total == 0 || math.IsInf(total, 1)) {
+		return &eigenwalk.ArgumentError{Name: name, Problem: fmt.Sprintf("must have %d finite weights, none negative and not all 0", n)}
 	}
 	return nil
 }
