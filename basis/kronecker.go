@@ -1,0 +1,128 @@
+package basis
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/combin"
+
+	"github.com/eigenwalk/eigenwalk"
+)
+
+// KroneckerOptions adjust NewKronecker. The zero value is the default.
+type KroneckerOptions struct {
+	// Product orders by 1 − Π(1 − λ), the eigenvalues of the graph in which all factors move at once
+	// (for normalized Laplacians). By default the order is by Σλ, those of the graph in which one
+	// factor moves at a time (for combinatorial Laplacians).
+	Product bool
+
+	// Symmetric is for factors that are one basis, as for identical agents. Each function is then
+	// summed over all orders of the factors, and is given once.
+	Symmetric bool
+}
+
+// Kronecker is a basis on a product of graphs. Its functions are products of one vector from each
+// factor. They are orthonormal if the factors' are, and are never stored.
+type Kronecker struct {
+	Values  []float64 // ascending
+	Terms   [][]int   // by function: which vector it takes from each factor
+	factors []*Basis
+	orders  [][]int   // of the factors, to sum over
+	scale   []float64 // by function
+}
+
+// NewKronecker returns the k smoothest products of the factors' vectors. They are the k smoothest on
+// the whole graph if each factor has its own k smoothest, or all; with Product and a factor whose
+// eigenvalues pass 1, only if it has all.
+func NewKronecker(factors []*Basis, k int, options *KroneckerOptions) (*Kronecker, error) {
+	var o KroneckerOptions
+	if options != nil {
+		o = *options
+	}
+	const mostSymmetric = 8
+	if len(factors) == 0 || k < 1 || slices.Contains(factors, nil) ||
+		o.Symmetric && (len(factors) > mostSymmetric || slices.ContainsFunc(factors, func(b *Basis) bool { return b != factors[0] })) {
+		return nil, &eigenwalk.ArgumentError{Name: "the factors", Problem: fmt.Sprintf("must be given, with k at least 1; symmetric ones must be one basis, at most %d times", mostSymmetric)}
+	}
+	terms := []term{{}}
+	for f, factor := range factors {
+		terms = o.extend(terms, factor.Values, k, f == len(factors)-1)
+	}
+	if len(terms) < k {
+		return nil, &eigenwalk.ArgumentError{Name: "k", Problem: fmt.Sprintf("is %d, but the factors have only %d products", k, len(terms))}
+	}
+	b := &Kronecker{factors: factors, orders: [][]int{make([]int, len(factors))}}
+	for f := range factors {
+		b.orders[0][f] = f
+	}
+	if o.Symmetric {
+		b.orders = combin.Permutations(len(factors), len(factors))
+	}
+	for _, t := range terms {
+		// The orders that leave a term as it is make its summands repeat.
+		repeats := 0.0
+		for _, order := range b.orders {
+			if !slices.ContainsFunc(b.orders[0], func(f int) bool { return t.vectors[order[f]] != t.vectors[f] }) {
+				repeats++
+			}
+		}
+		b.Values, b.Terms, b.scale = append(b.Values, t.value), append(b.Terms, t.vectors), append(b.scale, 1/math.Sqrt(repeats*float64(len(b.orders))))
+	}
+	return b, nil
+}
+
+// term is a choice of vectors from the first few factors.
+type term struct {
+	value   float64
+	vectors []int
+}
+
+// extend adds a factor to each term, and keeps those that can be among the k smoothest at the end.
+func (o KroneckerOptions) extend(terms []term, values []float64, k int, last bool) (longer []term) {
+	for _, t := range terms {
+		for v, value := range values {
+			// Falling indices list each symmetric function once.
+			if o.Symmetric && len(t.vectors) > 0 && v > t.vectors[len(t.vectors)-1] {
+				break
+			}
+			sum := t.value + value
+			if o.Product {
+				sum -= t.value * value
+			}
+			longer = append(longer, term{sum, append(slices.Clip(t.vectors), v)})
+		}
+	}
+	slices.SortStableFunc(longer, func(a, b term) int { return cmp.Compare(a.value, b.value) })
+	switch {
+	case last || !o.Product:
+		return longer[:min(k, len(longer))]
+	case len(longer) > 2*k && !o.Symmetric: // two negative factors make a positive one
+		return slices.Concat(longer[:k], longer[len(longer)-k:])
+	}
+	return longer
+}
+
+// Len returns the number of functions.
+func (b *Kronecker) Len() int { return len(b.Values) }
+
+// At sets dst to the functions' values at a state, which is a vertex of each factor. It panics if a
+// length or a vertex is wrong.
+func (b *Kronecker) At(dst []float64, state []int) {
+	var few [8][]float64
+	clear(dst[:b.Len()])
+	for _, order := range b.orders {
+		rows := few[:0]
+		for f, factor := range b.factors {
+			rows = append(rows, factor.Vectors.RawRowView(state[order[f]]))
+		}
+		for t, vectors := range b.Terms {
+			product := b.scale[t]
+			for f, v := range vectors {
+				product *= rows[f][v]
+			}
+			dst[t] += product
+		}
+	}
+}

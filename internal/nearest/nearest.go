@@ -1,0 +1,132 @@
+// Package nearest finds nearest neighbours with a k-d tree. Queries allocate nothing, and equally
+// near points come in the order of their numbers.
+package nearest
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+)
+
+const leafSize = 12
+
+// Tree holds points in the order of an implicit tree: a range splits at its middle.
+type Tree struct {
+	points dense.Matrix
+	number []int32
+	axis   []int32 // by the middle of each range that splits
+}
+
+// Neighbour is a point's number, and its squared distance.
+type Neighbour struct {
+	Index  int32
+	Square float64
+}
+
+// New builds the tree of a matrix's rows.
+func New(p *par.Pool, points dense.Matrix) *Tree {
+	n := points.Rows
+	t := &Tree{dense.New(n, points.Cols), par.Fill(p, n, func(i int) int32 { return int32(i) }), make([]int32, n)}
+	t.split(p, points, 0, n)
+	for at, i := range t.number {
+		copy(t.points.Row(at), points.Row(int(i)))
+	}
+	return t
+}
+
+func (t *Tree) split(p *par.Pool, points dense.Matrix, lo, hi int) {
+	if hi-lo <= leafSize {
+		return
+	}
+	axis, widest, mid := 0, -1.0, (lo+hi)/2
+	for c := range points.Cols {
+		least, most := math.Inf(1), math.Inf(-1)
+		for at := lo; at < hi; at += 1 + (hi-lo)/64 {
+			least, most = min(least, points.At(int(t.number[at]), c)), max(most, points.At(int(t.number[at]), c))
+		}
+		if most-least > widest {
+			axis, widest = c, most-least
+		}
+	}
+	slices.SortFunc(t.number[lo:hi], func(i, j int32) int { return cmp.Compare(points.At(int(i), axis), points.At(int(j), axis)) })
+	if t.axis[mid] = int32(axis); hi-lo < 4096 {
+		p = nil
+	}
+	p.Do(func() { t.split(p, points, lo, mid) }, func() { t.split(p, points, mid+1, hi) })
+}
+
+// Search fills found, which is no longer than the tree, with the points nearest to x, nearest first.
+func (t *Tree) Search(found []Neighbour, x []float64) {
+	for i := range found {
+		found[i] = Neighbour{math.MaxInt32, math.Inf(1)}
+	}
+	t.search(found, x, 0, len(t.number))
+}
+
+func (t *Tree) search(found []Neighbour, x []float64, lo, hi int) {
+	for hi-lo > leafSize {
+		mid := (lo + hi) / 2
+		beyond := x[t.axis[mid]] - t.points.At(mid, int(t.axis[mid]))
+		if beyond < 0 {
+			t.search(found, x, lo, mid)
+			lo = mid + 1
+		} else {
+			t.search(found, x, mid+1, hi)
+			hi = mid
+		}
+		if beyond*beyond > found[len(found)-1].Square {
+			return
+		}
+		t.offer(found, x, mid)
+	}
+	for at := lo; at < hi; at++ {
+		t.offer(found, x, at)
+	}
+}
+
+func (t *Tree) offer(found []Neighbour, x []float64, at int) {
+	n := Neighbour{t.number[at], Square(x, t.points.Row(at))}
+	place := len(found)
+	for ; place > 0 && (n.Square < found[place-1].Square || n.Square == found[place-1].Square && n.Index < found[place-1].Index); place-- {
+		if place < len(found) {
+			found[place] = found[place-1]
+		}
+	}
+	if place < len(found) {
+		found[place] = n
+	}
+}
+
+// Within calls visit with each point nearer to x than radius.
+func (t *Tree) Within(x []float64, radius float64, visit func(i int32)) {
+	t.within(x, radius, visit, 0, len(t.number))
+}
+
+func (t *Tree) within(x []float64, radius float64, visit func(int32), lo, hi int) {
+	if mid := (lo + hi) / 2; hi-lo > leafSize {
+		beyond := x[t.axis[mid]] - t.points.At(mid, int(t.axis[mid]))
+		if beyond < radius {
+			t.within(x, radius, visit, lo, mid)
+		}
+		if -beyond < radius {
+			t.within(x, radius, visit, mid+1, hi)
+		}
+		lo, hi = mid, mid+1
+	}
+	for at := lo; at < hi; at++ {
+		if Square(x, t.points.Row(at)) < radius*radius {
+			visit(t.number[at])
+		}
+	}
+}
+
+// Square returns the squared distance between two points.
+func Square(x, y []float64) (sum float64) {
+	for c, v := range y[:len(x)] {
+		sum += (x[c] - v) * (x[c] - v)
+	}
+	return sum
+}
