@@ -5,11 +5,9 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/job"
-	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/smdp"
 )
 
@@ -74,10 +72,6 @@ type Options struct {
 	// Rounds is how often to sample, rebuild the basis and solve; 1 by default. Later rounds add
 	// samples from the latest policy, with one action in five random.
 	Rounds int
-
-	// Trials is how many episodes each of LSPI's policies plays, so that the best is kept; 20 by
-	// default, or 0 to keep the last. They last up to 10·Steps, and are not learnt from.
-	Trials *int
 }
 
 // Agent is what Learn found.
@@ -101,8 +95,8 @@ func Collect[S any](w World[S], episodes, steps int, policy func(S) int, rng *ra
 func Learn[S any](ctx context.Context, w World[S], represent Representation[S], options *Options) (*Agent[S], error) {
 	o := job.Options(options)
 	j := job.New(ctx, o.Settings)
-	o.Episodes, o.Steps, o.Rounds, o.Trials = cmp.Or(o.Episodes, 100), cmp.Or(o.Steps, 100), cmp.Or(o.Rounds, 1), cmp.Or(o.Trials, new(20))
-	if err := o.complete(); err != nil || min(o.Episodes, o.Steps, o.Rounds, *o.Trials, w.Actions()-1) < 0 {
+	o.Episodes, o.Steps, o.Rounds = cmp.Or(o.Episodes, 100), cmp.Or(o.Steps, 100), cmp.Or(o.Rounds, 1)
+	if err := o.complete(); err != nil || min(o.Episodes, o.Steps, o.Rounds, w.Actions()-1) < 0 {
 		return nil, cmp.Or[error](err, &eigenwalk.ArgumentError{Name: "the options", Problem: "cannot be negative, and the world needs an action"})
 	}
 	agent, rng := &Agent[S]{}, j.Rand(math.MaxUint64)
@@ -146,24 +140,11 @@ func (a *Agent[S]) solve(ctx context.Context, j *job.Job, w World[S], o Options)
 	if err := j.Err(); err != nil {
 		return nil, err
 	}
-	found, err := iterate(ctx, samples, PerAction(NewBasis(k, func(dst, row []float64) { copy(dst, row) }), w.Actions()), o.SolveOptions)
+	found, err := LSPI(ctx, samples, PerAction(NewBasis(k, func(dst, row []float64) { copy(dst, row) }), w.Actions()), &o.SolveOptions)
 	if err != nil {
 		return nil, err
 	}
-	policies := make([]*Policy[S], len(found))
-	for i, p := range found {
-		policies[i] = NewPolicy(PerAction(a.Basis, w.Actions()), p.Weights)
-		policies[i].Iterations, policies[i].Converged = p.Iterations, p.Converged
-	}
-	slices.Reverse(policies) // so that the latest wins a tie
-	returns := par.Map(j.Pool, len(policies), 1, func(i, _ int) (sum float64) {
-		for trial := 0; trial < *o.Trials && !j.Cancelled(); trial++ {
-			rng, discount := j.Rand(1<<32+uint64(trial)), 1.0
-			Play(w, w.Start(rng), 10*o.Steps, policies[i].Act, rng, func(_ S, _ int, step Outcome[S]) {
-				sum, discount = sum+discount*step.Reward, discount*o.Gamma
-			})
-		}
-		return sum
-	})
-	return policies[slices.Index(returns, slices.Max(returns))], j.Err()
+	policy := NewPolicy(PerAction(a.Basis, w.Actions()), found.Weights)
+	policy.Iterations, policy.Converged = found.Iterations, found.Converged
+	return policy, nil
 }

@@ -65,6 +65,9 @@ type SolveOptions struct {
 	Temperature float64
 	// Damping is the share of the old equations that each iteration keeps, from 0 to below 1.
 	Damping float64
+	// Unguarded jumps to every fixed point, as plain LSPI does, even to one that TD learning would
+	// flee. With a rich basis those are often values that confirm themselves around a false goal.
+	Unguarded bool
 }
 
 func (o *SolveOptions) complete() error {
@@ -100,42 +103,34 @@ func (p *Policy[S]) Q(state S) []float64 {
 // Act returns the best action, and the first among equals.
 func (p *Policy[S]) Act(state S) int { return floats.MaxIdx(p.Q(state)) }
 
-// LSPI alternates LSTDQ and improvement, from the uniformly random policy.
+// LSPI alternates LSTDQ and improvement, from the uniformly random policy. Where a policy's fixed point
+// is unstable, that iteration discounts more heavily.
 func LSPI[S any](ctx context.Context, samples []Sample[S], f Features[S], options *SolveOptions) (*Policy[S], error) {
-	policies, err := iterate(ctx, samples, f, job.Options(options))
-	if err != nil {
-		return nil, err
-	}
-	return policies[len(policies)-1], nil
-}
-
-// iterate returns each of LSPI's policies.
-func iterate[S any](ctx context.Context, samples []Sample[S], f Features[S], o SolveOptions) (policies []*Policy[S], err error) {
-	e, err := newEvaluator(ctx, samples, f, o)
+	e, err := newEvaluator(ctx, samples, f, job.Options(options))
 	if err != nil {
 		return nil, err
 	}
 	var equations dense.Matrix
 	policy, temperature := NewPolicy(f, make([]float64, f.Len())), math.Inf(1)
-	for len(policies) < e.Iterations && !policy.Converged {
+	for done := 1; done <= e.Iterations && !policy.Converged; done++ {
 		fresh := e.equations(func(q []float64, next S, luck float64) int {
 			policy.values(q, next)
 			return draw(q, temperature, luck)
 		})
-		if policies != nil {
+		if done > 1 {
 			fresh.Scale(1 - e.Damping)
 			fresh.Add(e.Damping, equations)
 		}
 		equations, temperature = fresh, e.Temperature
-		w, err := e.solve(equations)
-		if err = cmp.Or(e.Report("policy iteration", float64(len(policies)+1)/float64(e.SolveOptions.Iterations)), err); err != nil {
+		w, err := e.solve(e.stabilised(equations))
+		if err = cmp.Or(e.Report("policy iteration", float64(done)/float64(e.Iterations)), err); err != nil {
 			return nil, err
 		}
 		change := floats.Distance(w, policy.Weights, 2)
 		policy = NewPolicy(f, w)
-		policy.Iterations, policy.Converged, policies = len(policies)+1, change <= 1e-9*floats.Norm(w, 2), append(policies, policy)
+		policy.Iterations, policy.Converged = done, change <= 1e-9*floats.Norm(w, 2)
 	}
-	return policies, nil
+	return policy, nil
 }
 
 // draw picks an action by softmax, where luck is uniform from 0 to 1. It overwrites q.
@@ -170,11 +165,15 @@ func LSTDQ[S any](ctx context.Context, samples []Sample[S], f Features[S], polic
 	return w, cmp.Or(e.Err(), err)
 }
 
+// block is how many samples go into one dense product.
+const block = 192
+
 type evaluator[S any] struct {
 	*job.Job
 	SolveOptions
 	samples  []Sample[S]
 	features Features[S]
+	gram dense.Matrix // Σ φφᵀ, once it is needed
 }
 
 func newEvaluator[S any](ctx context.Context, samples []Sample[S], f Features[S], o SolveOptions) (*evaluator[S], error) {
@@ -186,13 +185,12 @@ func newEvaluator[S any](ctx context.Context, samples []Sample[S], f Features[S]
 	}
 	j, k := job.New(ctx, o.Settings), float64(f.Len())
 	err := par.First([]error{o.complete(), j.Fits("the equations", 8*k*k*float64(4+min(64, len(samples)/2048)))})
-	return &evaluator[S]{j, o, samples, f}, err
+	return &evaluator[S]{Job: j, SolveOptions: o, samples: samples, features: f}, err
 }
 
 // equations returns [A b], where A = Σ z·(φ − γᴷφ′)ᵀ and b = Σ z·r. z is φ for the fixed point, and
 // φ − γᴷφ′ for the residual. Each sample keeps its luck from one iteration to the next.
 func (e *evaluator[S]) equations(choose func(q []float64, next S, luck float64) int) dense.Matrix {
-	const block = 192
 	k := e.features.Len()
 	return dense.SumOver(e.Pool, len(e.samples), k, k+1, func(sum dense.Matrix, lo, hi int) {
 		rng, own, difference := e.Rand(uint64(lo)), dense.New(block, k), dense.New(block, k+1)
@@ -222,11 +220,7 @@ func (e *evaluator[S]) equations(choose func(q []float64, next S, luck float64) 
 }
 
 func (e *evaluator[S]) solve(equations dense.Matrix) ([]float64, error) {
-	k := equations.Rows
-	a := equations.Columns(0, k).N().Clone()
-	for i := range k {
-		a.Row(i)[i] += e.Ridge
-	}
+	k, a := equations.Rows, e.ridged(equations)
 	var w mat.VecDense
 	err := w.SolveVec(a.Gonum(), mat.NewVecDense(k, mat.Col(nil, k, equations.Gonum())))
 	if size := mat.Norm(&w, 1); err != nil || size-size != 0 {
