@@ -68,7 +68,7 @@ func (g *gth[T]) solve() (psi, exits []T, err error) {
 	for task, size := range sizes {
 		g.columns[task], storage = storage[:size], storage[size:]
 	}
-	if err := g.factor(); err != nil {
+	if err := g.factor("Perron vector", g.keepColumns); err != nil {
 		return nil, nil, err
 	}
 	psi, exits = mem.Make[T](g.N), mem.Make[T](g.N)
@@ -76,27 +76,36 @@ func (g *gth[T]) solve() (psi, exits []T, err error) {
 	return psi, exits, nil
 }
 
-func (g *gth[T]) factor() error {
+// factor loads each front, and passes it to the function that begin returned for its task.
+func (g *gth[T]) factor(stage string, begin func(task int) func(*frontal.Block[T])) error {
 	steps := g.Steps()
 	return frontal.Factor(g.Job, g.plan, frontal.Method[T]{
-		Stage: "Perron vector", Extra: g.hubs, Scatter: g.scatter,
+		Stage: stage, Extra: g.hubs, Scatter: g.scatter,
 		Begin: func(task int) func(*frontal.Block[T]) {
-			free := g.columns[task]
+			finish := begin(task)
 			return func(b *frontal.Block[T]) {
 				g.load(b, steps)
-				if g.parts != nil && b.Width > 0 && int(b.First+b.Width) == g.N {
-					g.uncoupleLast(b)
-					return
-				}
-				g.eliminate(b)
-				width := int(b.Width)
-				for r := range b.Size {
-					copy(free[r*width:][:width], b.Data[r*b.Stride:])
-				}
-				free = free[b.Size*width:]
+				finish(b)
 			}
 		},
 	})
+}
+
+// keepColumns eliminates a task's fronts, and keeps the columns that back-substitution needs.
+func (g *gth[T]) keepColumns(task int) func(*frontal.Block[T]) {
+	free := g.columns[task]
+	return func(b *frontal.Block[T]) {
+		width := int(b.Width)
+		if g.parts != nil && width > 0 && int(b.First)+width == g.N {
+			g.uncoupleLast(b)
+			return
+		}
+		g.eliminate(b)
+		for r := range b.Size {
+			copy(free[r*width:][:width], b.Data[r*b.Stride:])
+		}
+		free = free[b.Size*width:]
+	}
 }
 
 // load adds the rates between each pivot and the later vertices.

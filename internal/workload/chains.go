@@ -167,3 +167,16 @@ func Rooms(side int, seed uint64) *csr.Matrix {
 		}
 	}))
 }
+
+// EightStates returns the chain of four weakly joined pairs in Mahadevan and Maggioni (2006).
+func EightStates() *csr.Matrix {
+	return Graph(8, func(add func(i, j int, v float64)) {
+		for i, stay := range []float64{0.8, 0.79, 0.49, 0.499, 0.499, 0.49, 0.49, 0.5} {
+			add(i, i, stay)
+		}
+		for i, cross := range []float64{0.2, 0.01, 0.5, 0.001, 0.5, 0.01, 0.5} {
+			add(i, i+1, cross)
+			add(i+1, i, cross)
+		}
+	})
+}

@@ -173,7 +173,7 @@ type evaluator[S any] struct {
 	SolveOptions
 	samples  []Sample[S]
 	features Features[S]
-	gram dense.Matrix // Σ φφᵀ, once it is needed
+	gram     dense.Matrix // Σ φφᵀ, once it is needed
 }
 
 func newEvaluator[S any](ctx context.Context, samples []Sample[S], f Features[S], o SolveOptions) (*evaluator[S], error) {

@@ -1,0 +1,149 @@
+// Package wavelet builds the diffusion wavelet tree of a reversible walk (Coifman and Maggioni 2006):
+// an orthonormal basis of functions that are local at every scale.
+//
+// Level j holds the walk's 2ʲ-th power Tⱼ, on just the scaling functions that it has not yet damped
+// below the precision. The directions that drop out at a level are its wavelets. The tree stays
+// sparse because each patch of the graph is compressed by itself, and patches merge as the walk spreads.
+package wavelet
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/internal/graph"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/markov"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+	"github.com/eigenwalk/eigenwalk/partition"
+)
+
+// patchSize is the most vertices in a patch of level 0, on average.
+const patchSize = 24
+
+// Options adjust New. The zero value is the default.
+type Options struct {
+	eigenwalk.Settings
+
+	// Precision is the size below which a direction drops out, from 10⁻¹³ to 0.1; 10⁻⁶ by default.
+	Precision float64
+
+	// Undirected takes the walk on (W + Wᵀ)/2. Otherwise a walk that is not reversible is an error.
+	Undirected bool
+
+	// Eager makes T₀ the symmetrised walk T itself. By default it is (I + T)/2, whose powers also
+	// damp the functions that change sign at every step.
+	Eager bool
+}
+
+// Tree is a diffusion wavelet tree. It is safe for concurrent use.
+type Tree struct {
+	levels []*level
+	order  []int32        // the vertex of each function of level 0
+	walk   *sparse.Matrix // T
+	root   []float64      // T = diag(root)·P·diag(root)⁻¹
+	eager  bool
+}
+
+// New builds the tree of the walk on w.
+func New(ctx context.Context, w *csr.Matrix, options *Options) (*Tree, error) {
+	o := job.Options(options)
+	j := job.New(ctx, o.Settings)
+	if o.Precision = cmp.Or(o.Precision, 1e-6); !(o.Precision >= 1e-13 && o.Precision <= 0.1) {
+		return nil, &eigenwalk.ArgumentError{Name: "the precision", Problem: fmt.Sprintf("is %v, but must be from 1e-13 to 0.1", o.Precision)}
+	}
+	edges, err := markov.Edges(j, sparse.Open(w))
+	if err != nil {
+		return nil, err
+	}
+	if o.Undirected {
+		edges = edges.Pair(j.Pool).Average(j.Pool).WithoutZeros(j.Pool)
+	}
+	t := &Tree{eager: o.Eager}
+	lasting, err := t.symmetrise(markov.NewWalk(j, edges, 1))
+	if err != nil {
+		return nil, err
+	}
+	count := 1
+	for count*patchSize < edges.Rows {
+		count *= 2
+	}
+	// Repeated bisection numbers the parts so that 2p and 2p+1 are siblings.
+	parts, err := partition.Split(ctx, w, count, &partition.Options{Settings: o.Settings, Imbalance: 0.2})
+	if err != nil {
+		return nil, err
+	}
+	l := t.firstLevel(j, graph.Components{Label: par.Fill(j.Pool, edges.Rows, func(v int) int32 { return int32(parts.Part[v]) }), Count: count})
+	// Past this level, what was dropped would have grown to the size of the walk itself.
+	deepest := int(math.Log2(400 / o.Precision))
+	for t.levels = []*level{l}; len(t.levels) == 1 || l.size() > lasting && len(t.levels) <= deepest; t.levels = append(t.levels, l) {
+		if err := j.Report("wavelets", 1-float64(l.size())/float64(edges.Rows)); err != nil {
+			return nil, err
+		}
+		if err := j.Fits("the wavelet tree's next level", 8*4*float64(l.entries())); err != nil {
+			return nil, err
+		}
+		l = l.next(j, o.Precision)
+	}
+	return t, j.Err()
+}
+
+// symmetrise finds T, and returns how many of its eigenvalues T₀'s powers never damp.
+func (t *Tree) symmetrise(w *markov.Walk) (lasting int, err error) {
+	pair, steps := w.Paired(), w.Steps()
+	// Detailed balance fixes the ratios of root along a spanning tree, and every other edge must agree.
+	t.root, t.walk = make([]float64, w.N), pair.WithValues()
+	side := make([]bool, w.N)
+	for start := range t.root {
+		if t.root[start] != 0 {
+			continue
+		}
+		t.root[start] = 1
+		bipartite := true
+		for queue := []int{start}; len(queue) > 0; queue = queue[1:] {
+			i := queue[0]
+			idx, out, back := pair.Both(i)
+			_, val := t.walk.Row(i)
+			for q, u := range idx {
+				there, home := out[q]*steps[i], back[q]*steps[u]
+				if there == 0 && home == 0 {
+					continue
+				}
+				root := t.root[i] * math.Sqrt(there/home)
+				if t.root[u] == 0 {
+					t.root[u], side[u], queue = root, !side[i], append(queue, int(u))
+				}
+				if !(math.Abs(t.root[u]/root-1) <= 1e-9 && root > 1e-150 && root < 1e150) {
+					return 0, &eigenwalk.EntryError{Row: i, Col: int(u), Value: out[q], Problem: "the flow along this edge does not match the flow back, or the flows span too wide a range; wavelets need a reversible walk"}
+				}
+				val[q], bipartite = math.Sqrt(there*home), bipartite && side[u] != side[i]
+			}
+		}
+		if w.Degree[start] > 0 {
+			if lasting++; bipartite && t.eager {
+				lasting++
+			}
+		}
+	}
+	return lasting, nil
+}
+
+// Dimensions returns the number of scaling functions at each level. Level 0 has one for each vertex.
+func (t *Tree) Dimensions() (sizes []int) {
+	for _, l := range t.levels {
+		sizes = append(sizes, l.size())
+	}
+	return sizes
+}
+
+// Entries returns how many numbers the tree stores.
+func (t *Tree) Entries() (count int) {
+	for _, l := range t.levels {
+		count += l.entries()
+	}
+	return count
+}

@@ -1,0 +1,217 @@
+// Package value evaluates a policy: it solves V = r + γPV for the walk P on a weighted graph,
+// prepared once for any number of rewards r. A vertex with no way out is terminal: its value is its reward.
+package value
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/basis/wavelet"
+	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/frontal"
+	"github.com/eigenwalk/eigenwalk/internal/graph"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/markov"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// Method is a way to evaluate.
+type Method string
+
+// The methods.
+const (
+	Auto      Method = "auto"      // Direct, unless that would cost more than several iterative solves
+	Direct    Method = "direct"    // sparse GTH elimination, with discounting as an absorbing vertex
+	Iterative Method = "iterative" // BiCGStab (van der Vorst 1992)
+	Wavelet   Method = "wavelet"   // the diffusion wavelet tree; for reversible walks only
+)
+
+// Tolerance bounds the Bellman residual max |r + γPV − V|, relative to max |V|.
+const Tolerance = 1e-12
+
+// Options adjust Prepare. The zero value is the default.
+type Options struct {
+	eigenwalk.Settings
+
+	Method    Method  // Auto if empty
+	Precision float64 // of the wavelet tree, as in [wavelet.Options]
+}
+
+// Solver is a prepared walk and discount. It is safe for concurrent use.
+type Solver struct {
+	Method Method // the one in use
+
+	settings eigenwalk.Settings
+	w        *sparse.Matrix
+	steps    []float64 // γP = diag(steps)·w
+	// approximate returns something near (I − γP)⁻¹·r, for up to a panel of rewards.
+	approximate func(j *job.Job, r dense.Matrix) dense.Matrix
+}
+
+// Result holds values.
+type Result struct {
+	Values   *mat.Dense // a column for each column of rewards
+	Residual float64    // the largest |r + γPV − V|, recomputed
+}
+
+// Prepare readies the walk on w, whose entry (i, j) weighs the step from i to j, with a discount
+// from 0 to below 1.
+func Prepare(ctx context.Context, w *csr.Matrix, gamma float64, options *Options) (*Solver, error) {
+	o := job.Options(options)
+	j := job.New(ctx, o.Settings)
+	if known := []Method{"", Auto, Direct, Iterative, Wavelet}; !slices.Contains(known, o.Method) {
+		return nil, &eigenwalk.ArgumentError{Name: "the method", Problem: fmt.Sprintf("is %q, but must be one of %v", o.Method, known[1:])}
+	}
+	if !(gamma >= 0 && gamma < 1) {
+		return nil, &eigenwalk.ArgumentError{Name: "gamma", Problem: fmt.Sprintf("is %v, but must be at least 0 and below 1", gamma)}
+	}
+	edges, err := markov.Edges(j, sparse.Open(w))
+	if err != nil {
+		return nil, err
+	}
+	walk := markov.NewWalk(j, edges, gamma)
+	s := &Solver{Method: Iterative, settings: o.Settings, w: walk.W, steps: walk.Steps()}
+	s.approximate = func(j *job.Job, r dense.Matrix) dense.Matrix { return s.iterate(j, r, gamma) }
+	switch o.Method {
+	case Wavelet:
+		var tree *wavelet.Tree
+		tree, err = wavelet.New(ctx, w, &wavelet.Options{Settings: o.Settings, Precision: o.Precision})
+		s.Method, s.approximate = Wavelet, func(_ *job.Job, r dense.Matrix) dense.Matrix { return dense.From(tree.Discounted(r.Gonum(), gamma)) }
+	case Direct:
+		err = s.factor(walk, math.Inf(1))
+	case Auto, "":
+		const solves = 3
+		err = s.factor(walk, 2e6+solves*20/math.Sqrt(1-gamma)*(float64(len(edges.Idx))+10*float64(edges.Rows)))
+		if _, tooLarge := errors.AsType[*eigenwalk.MemoryError](err); tooLarge {
+			err = nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// factor switches to the direct method, if it is within budget.
+func (s *Solver) factor(walk *markov.Walk, budget float64) error {
+	if frontal.Guess(2*len(walk.W.Idx), graph.Shape{}) > budget {
+		return nil
+	}
+	plan, err := walk.Advisor.Within(walk.Job, &walk.Paired().Matrix, budget)
+	if plan == nil {
+		return err
+	}
+	triangles, err := walk.Discounted(plan)
+	if err != nil {
+		return err
+	}
+	s.Method, s.approximate = Direct, func(j *job.Job, r dense.Matrix) dense.Matrix {
+		x, v := dense.New(triangles.Rows(), kernel.Panel), dense.New(r.Rows, r.Cols)
+		j.Ranges(r.Rows, grain, func(lo, hi int) {
+			for at := lo; at < hi; at++ {
+				copy(x.Row(at), r.Row(int(plan.Order[at])))
+			}
+		})
+		triangles.Solve(j.Pool, x.Data, x.Data)
+		j.Ranges(r.Rows, grain, func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				copy(v.Row(i), x.Row(int(plan.Position[i])))
+			}
+		})
+		return v
+	}
+	return nil
+}
+
+const grain = 1 << 13
+
+// Solve returns the values of each column of rewards. If it falls short of Tolerance, it returns
+// its best with the error.
+func (s *Solver) Solve(ctx context.Context, rewards *mat.Dense) (*Result, error) {
+	j, r := job.New(ctx, s.settings), dense.From(cmp.Or(rewards, new(mat.Dense)))
+	if r.Rows != s.w.Rows {
+		return nil, &eigenwalk.ArgumentError{Name: "the rewards", Problem: fmt.Sprintf("have %d rows, but the graph has %d vertices", r.Rows, s.w.Rows)}
+	}
+	if !(slices.Max(peaks(j.Pool, r)) <= 1e290) {
+		return nil, &eigenwalk.ArgumentError{Name: "the rewards", Problem: "must be finite, and below 1e290"}
+	}
+	values, result := dense.New(r.Rows, r.Cols), &Result{}
+	var err error
+	for lo := 0; lo < r.Cols && j.Report("evaluating", float64(lo)/float64(r.Cols)) == nil; lo += kernel.Panel {
+		hi := min(lo+kernel.Panel, r.Cols)
+		residual, short := s.refine(j, values.Columns(lo, hi), r.Columns(lo, hi))
+		result.Residual, err = max(result.Residual, residual), cmp.Or(err, short)
+	}
+	result.Values = values.Gonum()
+	return result, cmp.Or(j.Err(), err)
+}
+
+// refine corrects v by the approximate solution for its residual, while that helps.
+func (s *Solver) refine(j *job.Job, v, r dense.Matrix) (residual float64, err error) {
+	miss, relative := r, math.Inf(1)
+	for round := 1; ; round++ {
+		v.Add(1, s.approximate(j, miss))
+		miss = dense.New(r.Rows, r.Cols)
+		s.apply(j.Pool, miss, v)
+		j.Ranges(r.Rows, grain, func(lo, hi int) {
+			miss.Band(lo, hi).Scale(-1)
+			miss.Band(lo, hi).Add(1, r.Band(lo, hi))
+		})
+		before, sizes, misses := relative, peaks(j.Pool, v), peaks(j.Pool, miss)
+		relative, residual = 0, slices.Max(misses)
+		for c, size := range sizes {
+			relative = max(relative, misses[c]/max(size, math.SmallestNonzeroFloat64))
+		}
+		if relative <= Tolerance/10 || relative <= Tolerance && relative > before/2 {
+			return residual, nil
+		}
+		if !(relative < before*0.9) || j.Err() != nil {
+			return residual, &eigenwalk.ConvergenceError{Method: string(s.Method) + " evaluation", Iterations: round, Reached: relative, Tolerance: Tolerance}
+		}
+	}
+}
+
+// apply sets y = (I − γP)·x.
+func (s *Solver) apply(p *par.Pool, y, x dense.Matrix) {
+	p.Ranges(y.Rows, s.w.Grain(), func(lo, hi int) {
+		if x.Stride == 1 && y.Stride == 1 {
+			kernel.SparseVector(s.w.Ptr[lo:hi+1], s.w.Idx, s.w.Val, x.Data, y.Data[lo:hi], nil, false)
+		} else {
+			s.w.MulRows(y.Band(lo, hi), x, lo, false)
+		}
+		for i := lo; i < hi; i++ {
+			for c := range y.Cols {
+				y.Set(i, c, x.At(i, c)-s.steps[i]*y.At(i, c))
+			}
+		}
+	})
+}
+
+// peaks returns the largest magnitude in each column; NaN if there is one.
+func peaks(p *par.Pool, x dense.Matrix) []float64 {
+	all := make([]float64, x.Cols)
+	for _, part := range par.Map(p, x.Rows, grain, func(lo, hi int) []float64 {
+		peak := make([]float64, x.Cols)
+		for i := lo; i < hi; i++ {
+			for c, v := range x.Row(i) {
+				peak[c] = max(peak[c], math.Abs(v))
+			}
+		}
+		return peak
+	}) {
+		for c, v := range part {
+			all[c] = max(all[c], v)
+		}
+	}
+	return all
+}
