@@ -1,7 +1,6 @@
 package wavelet
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -9,14 +8,21 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/dense"
 	"github.com/eigenwalk/eigenwalk/internal/graph"
 	"github.com/eigenwalk/eigenwalk/internal/job"
-	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/operator"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
 
+const (
+	// mostSteps is the highest power of T₀ that is applied step by step.
+	mostSteps = 64
+	// Patches merge if that leaves them no larger than mergedSize, or if they shed little and their
+	// rows reach more than mostNeighbours cells.
+	mergedSize, mostNeighbours = 100, 20
+)
+
 // level is a symmetric matrix Tⱼ in dense blocks, between cells of consecutive functions. A patch
-// is a run of cells that is compressed as one: at level 0 one cell, and later the two that its
-// halves became.
+// is a run of cells that is compressed as one: one cell, or two siblings.
 type level struct {
 	first  []int     // of each cell, and then the size
 	blocks [][]block // by cell: those on and right of the diagonal
@@ -24,6 +30,11 @@ type level struct {
 	// others are wavelets; empty for the identity.
 	patches []patch
 	cells   int // in a patch
+
+	// Until anything has dropped out, Tⱼ is a power of T₀. That is cheaper to apply step by step, so
+	// such a level does not keep its blocks.
+	base  *sparse.Matrix
+	power int
 }
 
 type block struct {
@@ -38,6 +49,14 @@ type patch struct {
 
 func (l *level) size() int           { return l.first[len(l.first)-1] }
 func (l *level) length(cell int) int { return l.first[cell+1] - l.first[cell] }
+
+// neighbours returns the mean number of cells that a cell's rows reach.
+func (l *level) neighbours() (count int) {
+	for _, row := range l.blocks {
+		count += 2*len(row) - 1
+	}
+	return count / len(l.blocks)
+}
 
 func (l *level) entries() (count int) {
 	for _, row := range l.blocks {
@@ -58,25 +77,23 @@ func (t *Tree) firstLevel(j *job.Job, parts graph.Components) *level {
 		l.first = append(l.first, l.first[cell]+len(list))
 	}
 	t.order = slices.Concat(members...)
-	place := sparse.Places(t.order, len(t.order))
+	l.base, l.power = t.walk.Sub(j.Pool, t.order), 1
+	if !t.eager {
+		l.base = (&operator.Symmetric{Sparse: l.base}).Affine(j.Pool, 0.5, 0.5).Sparse
+	}
 	j.For(parts.Count, func(cell int) {
 		row := map[int]dense.Matrix{}
-		for r, v := range members[cell] {
-			idx, val := t.walk.Row(int(v))
+		for r := range members[cell] {
+			idx, val := l.base.Row(l.first[cell] + r)
 			for q, u := range idx {
-				other, entry := int(parts.Label[u]), val[q]
+				other := int(parts.Label[t.order[u]])
 				if other < cell {
 					continue
-				}
-				if !t.eager {
-					if entry /= 2; u == v {
-						entry += 0.5
-					}
 				}
 				if _, made := row[other]; !made {
 					row[other] = dense.New(l.length(cell), l.length(other))
 				}
-				row[other].Set(r, int(place[u])-l.first[other], entry)
+				row[other].Set(r, int(u)-l.first[other], val[q])
 			}
 		}
 		l.blocks[cell] = sorted(row)
@@ -91,7 +108,7 @@ func sorted(row map[int]dense.Matrix) (blocks []block) {
 	return blocks
 }
 
-// factor is the part of R = Qᵀ·Tⱼ between one patch's new functions and one cell of old ones.
+// factor is the part of Rᵀ = Tⱼ·Q between one cell of old functions and one patch's new ones.
 type factor struct {
 	patch, cell int
 	dense.Matrix
@@ -115,18 +132,22 @@ func (l *level) next(j *job.Job, precision float64) *level {
 		}
 		return l.compress(p, mirrors, precision)
 	})
-	next, byCell := &level{first: []int{0}, blocks: make([][]block, len(l.patches)), cells: 2}, make([][]factor, len(l.blocks))
+	next, byCell := &level{first: []int{0}, blocks: make([][]block, len(l.patches)), cells: 1}, make([][]factor, len(l.blocks))
 	for p, factors := range byPatch {
 		next.first = append(next.first, next.first[p]+l.patches[p].rank)
 		for _, f := range factors {
 			byCell[f.cell] = append(byCell[f.cell], f)
 		}
 	}
-	j.For(len(byCell), func(cell int) {
-		for i := range byCell[cell] {
-			byCell[cell][i].Matrix = byCell[cell][i].T().Clone()
+	// A patch must be wider than the walk spreads, or it cannot shed much. But its cost is cubic.
+	if 2*next.size() <= mergedSize*len(l.patches) || next.size() > l.size()*9/10 && l.neighbours() > mostNeighbours {
+		next.cells = 2
+	}
+	if l.base != nil {
+		if l.blocks = nil; next.size() == l.size() && l.power < mostSteps {
+			next.base, next.power = l.base, 2*l.power
 		}
-	})
+	}
 	negligible := precision / 100
 	j.For(len(byPatch), func(p int) {
 		row := map[int]dense.Matrix{}
@@ -136,9 +157,9 @@ func (l *level) next(j *job.Job, precision float64) *level {
 					continue
 				}
 				if _, made := row[other.patch]; !made {
-					row[other.patch] = dense.New(own.Rows, other.Cols)
+					row[other.patch] = dense.New(own.Cols, other.Cols)
 				}
-				dense.MulAdd(j.Pool, row[other.patch], 1, own.N(), other.N())
+				dense.MulAdd(j.Pool, row[other.patch], 1, own.T(), other.N())
 			}
 		}
 		next.blocks[p] = slices.DeleteFunc(sorted(row), func(b block) bool {
@@ -148,40 +169,44 @@ func (l *level) next(j *job.Job, precision float64) *level {
 	return next
 }
 
-// compress finds a patch's rotation from its rows of Tⱼ, and returns its rows of R.
+// compress finds a patch's rotation from its columns of Tⱼ, and returns its columns of Rᵀ.
 func (l *level) compress(p int, mirrors [][]block, precision float64) (factors []factor) {
 	lo, hi := p*l.cells, min((p+1)*l.cells, len(l.blocks))
-	at, columns := map[int]int{}, 0 // where each near cell's columns go
+	own := &l.patches[p]
+	own.lo, own.hi, own.rank = l.first[lo], l.first[hi], l.first[hi]-l.first[lo]
+	at, height := map[int]int{}, own.rank // where each near cell's rows go: the patch's own come first
+	for cell := lo; cell < hi; cell++ {
+		at[cell] = l.first[cell] - own.lo
+	}
 	for cell := lo; cell < hi; cell++ {
 		for _, b := range slices.Concat(mirrors[cell], l.blocks[cell]) {
 			if _, known := at[b.cell]; !known {
-				at[b.cell], columns = columns, columns+l.length(b.cell)
+				at[b.cell], height = height, height+l.length(b.cell)
 			}
 		}
 	}
-	own := &l.patches[p]
-	own.lo, own.hi = l.first[lo], l.first[hi]
-	rows := dense.New(own.hi-own.lo, columns)
+	columns := dense.New(height, own.rank)
 	for cell := lo; cell < hi; cell++ {
-		band := rows.Band(l.first[cell]-own.lo, l.first[cell+1]-own.lo)
+		strip := columns.Columns(at[cell], at[cell]+l.length(cell))
 		for _, b := range l.blocks[cell] {
-			band.Columns(at[b.cell], at[b.cell]+b.Cols).Copy(b.N())
+			strip.Band(at[b.cell], at[b.cell]+b.Cols).Copy(b.T())
 		}
 		for _, b := range mirrors[cell] {
-			band.Columns(at[b.cell], at[b.cell]+b.Rows).Copy(b.T())
+			strip.Band(at[b.cell], at[b.cell]+b.Rows).Copy(b.N())
 		}
 	}
-	if own.rank, own.rotation = dense.ColumnSpace(rows.N().Clone(), precision); own.rotation.Rows > 0 {
-		rows = dense.Product(nil, own.rotation.Band(0, own.rank).N(), rows.N())
-	}
-	for cell, first := range at {
-		f := factor{patch: p, cell: cell, Matrix: rows.Columns(first, first+l.length(cell))}
-		for r := range f.Rows {
-			f.norm = max(f.norm, math.Sqrt(kernel.Dot(f.Row(r), f.Row(r))))
+	// If the diagonal block alone has full rank, nothing can drop out.
+	if !dense.Exceeds(columns.Band(0, own.rank).N().Clone(), 2*precision) {
+		if rank, rotation := dense.ColumnSpace(columns.T().Clone(), precision); rank < own.rank {
+			own.rank, own.rotation = rank, rotation
+			columns = dense.Product(nil, columns.N(), rotation.Band(0, rank).T())
 		}
+	}
+	for _, cell := range slices.Sorted(maps.Keys(at)) {
+		f := factor{patch: p, cell: cell, Matrix: columns.Band(at[cell], at[cell]+l.length(cell))}
+		f.norm = math.Sqrt(slices.Max(append(f.ColumnSquares(), 0)))
 		factors = append(factors, f)
 	}
-	slices.SortFunc(factors, func(a, b factor) int { return cmp.Compare(a.cell, b.cell) })
 	return factors
 }
 
@@ -189,6 +214,13 @@ func (l *level) compress(p int, mirrors [][]block, precision float64) (factors [
 func (l *level) addProduct(y dense.Matrix, alpha float64, x dense.Matrix) {
 	x = x.N().Clone()
 	x.Scale(alpha)
+	if l.base != nil {
+		for step, image := 0, dense.New(x.Rows, x.Cols); step < l.power; step, x, image = step+1, image, x {
+			l.base.MulBlock(par.New(0), image, x)
+		}
+		y.Add(1, x)
+		return
+	}
 	band := func(m dense.Matrix, cell int) dense.Matrix { return m.Band(l.first[cell], l.first[cell+1]) }
 	for cell, row := range l.blocks {
 		for _, b := range row {

@@ -1,7 +1,7 @@
 package dense
 
 import (
-	"math"
+	"cmp"
 	"slices"
 
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
@@ -9,52 +9,105 @@ import (
 
 // ColumnSpace is Householder QR with column pivoting, stopped where no column has more than
 // tolerance left. It returns how many steps that took, and Qᵀ, whose first so many rows span the
-// columns of a to that tolerance. If that is all of its rows, Qᵀ is empty. It destroys a, whose
-// entries must be safe to square.
+// columns of a to that tolerance. Entries must be safe to square.
+//
+// It goes in stages. Each pivots among the longest columns only, for a few digits, and then brings
+// all columns up to date with one product.
 func ColumnSpace(a Matrix, tolerance float64) (rank int, qt Matrix) {
-	n := a.Rows
-	reflectors, taus := New(n, n), make([]float64, n)
-	squares, overlaps := make([]float64, a.Cols), make([]float64, a.Cols)
-	for i := range n {
-		addSquares(squares, a.Row(i))
-	}
-	for ; rank < n && a.Cols > 0; rank++ {
-		largest := slices.Max(squares)
-		if math.Sqrt(largest) <= tolerance {
+	const stage = 1e-5 // in squares, which downdating gets right to that share
+	n, floor := a.Rows, tolerance*tolerance
+	qt = Identity(n)
+	for rank < n {
+		squares, alive := a.ColumnSquares(), make([]int, 0, a.Cols)
+		for c, square := range squares {
+			if square > floor {
+				alive = append(alive, c)
+			}
+		}
+		if len(alive) == 0 {
 			break
 		}
-		v, pivot := reflectors.Row(rank)[rank:], slices.Index(squares, largest)
-		for i := range v {
-			v[i] = a.At(rank+i, pivot)
+		slices.SortFunc(alive, func(c, d int) int { return cmp.Or(cmp.Compare(squares[d], squares[c]), c-d) })
+		longest := alive[:min(len(alive), max(32, 2*a.Rows))]
+		steps, rotation := pivot(a.pick(longest), max(floor, stage*squares[longest[0]]))
+		Mul(nil, qt.Band(rank, n), rotation.N(), qt.Band(rank, n).N().Clone().N())
+		if 2*len(alive) < a.Cols {
+			a = a.pick(alive)
 		}
-		_, taus[rank] = Reflector(v)
-		reflect(a.Band(rank, n), v, taus[rank], overlaps)
-		// Downdating the squares would lose the small ones, which decide the rank.
-		clear(squares)
-		for i := rank + 1; i < n; i++ {
-			addSquares(squares, a.Row(i))
-		}
-	}
-	if rank == n {
-		return n, Matrix{}
-	}
-	qt, overlaps = Identity(n), make([]float64, n)
-	for k := range rank {
-		reflect(qt.Band(k, n), reflectors.Row(k)[k:], taus[k], overlaps)
+		a, rank = Product(nil, rotation.Band(steps, a.Rows).N(), a.N()), rank+steps
 	}
 	return rank, qt
 }
 
-// reflect sets a = (I − τvvᵀ)·a.
-func reflect(a Matrix, v []float64, tau float64, scratch []float64) {
-	kernel.Mul(1, a.Cols, a.Rows, v, 0, 1, a.Data, a.Stride, scratch, 0)
-	for i, weight := range v {
-		kernel.Axpy(a.Row(i), -tau*weight, scratch)
+func (m Matrix) pick(columns []int) Matrix {
+	picked := New(m.Rows, len(columns))
+	for i := range m.Rows {
+		from, to := m.Row(i), picked.Row(i)
+		for at, c := range columns {
+			to[at] = from[c]
+		}
 	}
+	return picked
 }
 
-func addSquares(sums, x []float64) {
-	for c, v := range x[:len(sums)] {
-		sums[c] += v * v
+// ColumnSquares returns the squared length of each column.
+func (m Matrix) ColumnSquares() []float64 {
+	squares := make([]float64, m.Cols)
+	for i := range m.Rows {
+		for c, v := range m.Row(i)[:len(squares)] {
+			squares[c] += v * v
+		}
 	}
+	return squares
+}
+
+// pivot reflects the longest column onto an axis, at least once and until no squared length is
+// above floor. It returns the steps made, and the product of the reflections.
+func pivot(a Matrix, floor float64) (steps int, rotation Matrix) {
+	n, squares := a.Rows, a.ColumnSquares()
+	both := New(n, a.Cols+n) // [a I]
+	both.Columns(0, a.Cols).Copy(a.N())
+	both.Columns(a.Cols, both.Cols).Copy(Identity(n).N())
+	reflector, overlaps := make([]float64, n), make([]float64, both.Cols)
+	for ; steps < n; steps++ {
+		longest := 0
+		for c, square := range squares {
+			if square > squares[longest] {
+				longest = c
+			}
+		}
+		if steps > 0 && squares[longest] <= floor {
+			break
+		}
+		v, rest := reflector[steps:], both.Band(steps, n)
+		for i := range v {
+			v[i] = rest.At(i, longest)
+		}
+		_, tau := Reflector(v)
+		kernel.Mul(1, rest.Cols, rest.Rows, v, 0, 1, rest.Data, rest.Stride, overlaps, 0)
+		for i, weight := range v {
+			kernel.Axpy(rest.Row(i), -tau*weight, overlaps)
+		}
+		for c, r := range rest.Row(0)[:len(squares)] {
+			squares[c] -= r * r
+		}
+	}
+	return steps, both.Columns(a.Cols, both.Cols)
+}
+
+// Exceeds reports whether every eigenvalue of the symmetric matrix in the upper triangle of a is above
+// a bound, by trying a Cholesky factorisation. It destroys a.
+func Exceeds(a Matrix, bound float64) bool {
+	weights := make([]float64, a.Rows)
+	for k := range a.Rows {
+		for p := range k {
+			weights[p] = -a.At(p, k) / a.At(p, p)
+		}
+		row := a.Row(k)[k:]
+		kernel.MulAdd(1, len(row), k, weights, 0, 1, a.Data[k:], a.Stride, row, 0)
+		if row[0] -= bound; !(row[0] > 0) {
+			return false
+		}
+	}
+	return true
 }

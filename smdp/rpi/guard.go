@@ -64,7 +64,7 @@ func slowestRate(a, gram dense.Matrix, enough float64) float64 {
 	var rates mat.Dense
 	var spectrum mat.Eigen
 	// Equations that cannot be analysed are left for the solver to refuse.
-	if size := kernel.Dot(a.Data, a.Data); size-size != 0 || new(mat.Cholesky).Factorize(mat.NewSymDense(a.Rows, symmetric.Data)) ||
+	if size := kernel.Dot(a.Data, a.Data); size-size != 0 || dense.Exceeds(symmetric, 0) ||
 		rates.Solve(gram.Gonum(), a.Gonum()) != nil || !spectrum.Factorize(&rates, mat.EigenNone) {
 		return enough
 	}
