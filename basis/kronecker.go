@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/par"
 )
 
 // KroneckerOptions adjust NewKronecker. The zero value is the default.
@@ -125,4 +127,33 @@ func (b *Kronecker) At(dst []float64, state []int) {
 			dst[t] += product
 		}
 	}
+}
+
+// Combine returns a combination of the functions at every state, with the last factor's vertex
+// varying fastest. Unlike the rest of the type, it needs memory for all states.
+func (b *Kronecker) Combine(coefficients []float64) []float64 {
+	used := 0
+	for _, vectors := range b.Terms {
+		used = max(used, slices.Max(vectors)+1)
+	}
+	widths, size := make([]int, len(b.factors)), 1
+	for f, factor := range b.factors {
+		widths[f] = min(used, len(factor.Values))
+		size *= widths[f]
+	}
+	tensor := make([]float64, size)
+	for _, order := range b.orders {
+		for t, vectors := range b.Terms {
+			at := 0
+			for f, width := range widths {
+				at = at*width + vectors[order[f]]
+			}
+			tensor[at] += b.scale[t] * coefficients[t]
+		}
+	}
+	// Each product turns the first axis from vectors into vertices, and moves it to the end.
+	for f, width := range widths {
+		tensor = dense.Product(par.New(0), dense.Over(width, len(tensor)/width, tensor).T(), dense.From(b.factors[f].Vectors).Columns(0, width).T()).Data
+	}
+	return tensor
 }

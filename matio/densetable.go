@@ -63,6 +63,7 @@ func (t *table) matrix() (*Input, error) {
 	return in, err
 }
 
+// points reads a table of numbers, whose rows may have names.
 func (t *table) points() (in *Input, err error) {
 	chosen := span(t.labelColumns(), t.width)
 	if t.Columns != nil {

@@ -3,6 +3,8 @@ package matio
 import (
 	"context"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/eigenwalk/eigenwalk/eigs"
 	"github.com/eigenwalk/eigenwalk/internal/dense"
 	"github.com/eigenwalk/eigenwalk/internal/npy"
@@ -12,6 +14,11 @@ import (
 // Like every Save function, it replaces an earlier file whole or not at all.
 func SaveVector(ctx context.Context, path, name string, x []float64, labels Labels) error {
 	return sheet{name: name, values: dense.Over(len(x), 1, x), flat: true, labels: labels}.save(ctx, path)
+}
+
+// SaveColumns is SaveVector for several columns. One is saved as a vector.
+func SaveColumns(ctx context.Context, path, name string, x *mat.Dense, labels Labels) error {
+	return sheet{name: name, values: dense.From(x), flat: dense.From(x).Cols == 1, labels: labels}.save(ctx, path)
 }
 
 // SaveEigenpairs writes eigenvectors, and in a .npz file their values too.

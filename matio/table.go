@@ -181,7 +181,8 @@ func (t *table) format() (Format, error) {
 
 // labelColumns returns 1 if the first column names the rows, as pandas and R write them, and else 0.
 func (t *table) labelColumns() int {
-	if len(t.header) > 0 && t.header[0] == "" || t.width > 2 && !t.isNumeric(0, 0) && t.isNumeric(1, 0) {
+	if len(t.header) > 0 && t.header[0] == "" || t.width > 1 && !t.isNumeric(0, 0) && t.isNumeric(1, 0) && (t.width > 2 || t.Format == Points) ||
+		t.Format == Points && t.width > 1 && t.header != nil && (role{"name", "vertex", "id"}).in(t.header[:1]) == 0 {
 		return 1
 	}
 	return 0

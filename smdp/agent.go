@@ -55,12 +55,12 @@ func (a *agent) values(lo, hi int) []float64 {
 }
 
 // play runs an episode, and returns its primitive steps.
-func (a *agent) play(j *job.Job) (steps float64, err error) {
+func (a *agent) play(j *job.Job, start int) (steps float64, err error) {
 	ties := a.rng
 	if a.FirstOnTies {
 		ties = nil
 	}
-	t, decay := Transition{Next: a.env.Start(a.rng)}, 0.0
+	t, decay := Transition{Next: start}, 0.0
 	for decisions := 0; !t.Done && steps < float64(a.MaxSteps); decisions++ {
 		lo, hi, err := a.choices(t.Next)
 		if err == nil && decisions%4096 == 0 {

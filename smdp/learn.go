@@ -44,6 +44,7 @@ type LearnOptions struct {
 // Learning is what the runs of Learn did.
 type Learning struct {
 	Steps   [][]float64 // primitive steps, by run and episode
+	Starts  [][]int     // the first state, by run and episode
 	Weights []float64   // at the end of the first run
 	Policy  *Policy     // greedy in those weights
 }
@@ -98,7 +99,7 @@ func (p *Process) Learn(ctx context.Context, f Features, options *LearnOptions) 
 	if err := o.complete(p); err != nil {
 		return nil, err
 	}
-	if err := j.Fits("the learning curves", 8*float64(o.Runs)*float64(o.Episodes)); err != nil {
+	if err := j.Fits("the learning curves", 16*float64(o.Runs)*float64(o.Episodes)); err != nil {
 		return nil, err
 	}
 	table, err := tabulate(p.Pairs, f)
@@ -109,21 +110,22 @@ func (p *Process) Learn(ctx context.Context, f Features, options *LearnOptions) 
 	if err := start.replay(j); err != nil {
 		return nil, err
 	}
-	l := &Learning{Steps: make([][]float64, o.Runs)}
+	l := &Learning{Steps: make([][]float64, o.Runs), Starts: make([][]int, o.Runs)}
 	var done atomic.Int64
 	err = par.First(par.Map(j.Pool, o.Runs, 1, func(run, _ int) error {
 		a := start.fork(j.Rand(uint64(run)), run)
-		steps := make([]float64, o.Episodes)
+		steps, starts := make([]float64, o.Episodes), make([]int, o.Episodes)
 		for a.episode = range steps {
 			if a.episode%64 == 0 {
 				_ = j.Report("learning", float64(done.Add(int64(min(64, o.Episodes-a.episode))))/float64(o.Runs*o.Episodes))
 			}
 			var err error
-			if steps[a.episode], err = a.play(j); err != nil {
+			starts[a.episode] = p.env.Start(a.rng)
+			if steps[a.episode], err = a.play(j, starts[a.episode]); err != nil {
 				return err
 			}
 		}
-		if l.Steps[run] = steps; run == 0 {
+		if l.Steps[run], l.Starts[run] = steps, starts; run == 0 {
 			l.Weights, l.Policy = a.w, &Policy{p.Pairs, par.Fill(nil, p.Len(), a.value)}
 		}
 		return nil

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"errors"
 	"time"
 
 	"github.com/eigenwalk/eigenwalk/basis"
+	"github.com/eigenwalk/eigenwalk/basis/wavelet"
 	"github.com/eigenwalk/eigenwalk/eigs"
 	"github.com/eigenwalk/eigenwalk/laplacian"
 	"github.com/eigenwalk/eigenwalk/matio"
@@ -20,6 +22,8 @@ type basisCommand struct {
 	Undirected bool            `help:"Use the undirected graph (W + Wᵀ)/2."`
 	Component  basis.Component `placeholder:"largest|all" help:"Vertices to keep if the graph is not strongly connected."`
 	Perron     perron.Method   `placeholder:"METHOD" help:"Method for the stationary vector, as in eigenwalk perron."`
+	Wavelets   bool            `help:"Take the k coarsest diffusion wavelets of the undirected graph, not eigenvectors."`
+	Precision  float64         `placeholder:"X" help:"Of the wavelet tree (default: 1e-6)."`
 	Start      string          `placeholder:"FILE.npz" help:"A saved basis of a slightly different graph, to start from."`
 	Output     string          `short:"o" placeholder:"FILE" help:"Save as .npz (whole), .npy, .csv or .mtx."`
 	Plot       string          `placeholder:"FILE.png" help:"Draw the vectors over the map, or else the spectrum and the embedding."`
@@ -49,6 +53,9 @@ func (c *basisCommand) Run(s *session) error {
 			return err
 		}
 	}
+	if c.Wavelets {
+		return c.runWavelets(s, in)
+	}
 	if c.Parts != 0 {
 		return c.runInParts(s, in, o)
 	}
@@ -66,6 +73,29 @@ func (c *basisCommand) Run(s *session) error {
 	c.reportRecipe(s, b.Recipe)
 	reportSpectrum(s, &eigs.Result{Values: b.Values, Gap: b.Gap, CutsCluster: b.CutsCluster, Residual: b.Residual, Cost: b.Cost})
 	s.finished(start)
+	return c.save(s, in, b)
+}
+
+func (c *basisCommand) runWavelets(s *session, in *input) error {
+	if c.Parts != 0 || c.Eta != nil || c.Component == basis.Largest || c.Laplacian != laplacian.Normalized {
+		return errors.New("--wavelets takes the whole graph's normalized walk, so not --parts, --eta, --component largest or another --laplacian")
+	}
+	start := time.Now()
+	tree, err := wavelet.New(s.ctx, in.matrix, &wavelet.Options{Settings: s.settings, Precision: c.Precision, Undirected: true})
+	if err != nil {
+		return err
+	}
+	b, err := tree.Basis(c.K)
+	if err != nil {
+		return err
+	}
+	s.report(fields{"k": c.K, "method": wavelet.Method, "dimensions": tree.Dimensions(), "stored": tree.Entries(), "values": b.Values},
+		"diffusion wavelets of the undirected graph; scaling functions by level: %v", tree.Dimensions())
+	s.finished(start)
+	return c.save(s, in, b)
+}
+
+func (c *basisCommand) save(s *session, in *input, b *basis.Basis) error {
 	if err := s.write(c.Output, func() error { return matio.SaveBasis(s.ctx, c.Output, b, in.labels.Select(b.Vertices)) }); err != nil {
 		return err
 	}

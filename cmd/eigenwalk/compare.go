@@ -56,7 +56,7 @@ func (c *compareCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	o, err := c.options(s)
+	o, err := c.options(s, in)
 	if err != nil {
 		return err
 	}

@@ -41,8 +41,27 @@ func (in *input) byState(vertices []int, values []float64) []float64 {
 	return sums
 }
 
+func vectorTitle(b *basis.Basis, c int) string {
+	return fmt.Sprintf("vector %d, λ = %.3g", c, b.Values[c])
+}
+
 func drawBasis(in *input, b *basis.Basis) *picture.Figure {
 	figure := &picture.Figure{}
+	if in.coordinates != nil && len(in.coordinates(0)) > 1 {
+		rows, _ := b.Dims()
+		x, y := make([]float64, rows), make([]float64, rows)
+		for i := range x {
+			v := i
+			if b.Vertices != nil {
+				v = b.Vertices[i]
+			}
+			x[i], y[i] = in.coordinates(v)[0], in.coordinates(v)[1]
+		}
+		for c := range min(9, len(b.Values)) {
+			figure.Cloud(vectorTitle(b, c), x, y, mat.Col(nil, c, b.Vectors))
+		}
+		return figure
+	}
 	if in.grid == nil {
 		figure.Scatter(picture.Axes{Title: "spectrum", X: "index", Y: "eigenvalue"}, picture.Series{Y: b.Values})
 		if len(b.Values) > 2 {
@@ -51,7 +70,7 @@ func drawBasis(in *input, b *basis.Basis) *picture.Figure {
 		return figure
 	}
 	for _, c := range shownVectors(len(b.Values)) {
-		figure.Signed(fmt.Sprintf("vector %d, λ = %.3g", c, b.Values[c]), in.grid, in.byState(b.Vertices, mat.Col(nil, c, b.Vectors)))
+		figure.Signed(vectorTitle(b, c), in.grid, in.byState(b.Vertices, mat.Col(nil, c, b.Vectors)))
 	}
 	return figure
 }

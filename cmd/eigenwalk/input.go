@@ -2,11 +2,13 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"time"
 
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/eigenwalk/eigenwalk/basis"
 	"github.com/eigenwalk/eigenwalk/cmd/eigenwalk/internal/lab"
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/matio"
@@ -16,7 +18,7 @@ import (
 
 // inputFlags say which graph a command works on.
 type inputFlags struct {
-	File string `arg:"" help:"A matrix, edge list, grid map or table of transitions; - for standard input; or the world four-rooms or eight-rooms."`
+	File string `arg:"" help:"A matrix, edge list, grid map, or table of transitions or points; - for standard input; or the world four-rooms or eight-rooms."`
 
 	Format    matio.Format `group:"Reading" placeholder:"KIND" help:"mtx, numpy, metis, map, edges, matrix, transitions or points (default: from the content)."`
 	Columns   []string     `group:"Reading" placeholder:"A,B" help:"Columns by name or number: source,target[,weight], or state,action,next[,reward,duration,episode,done]."`
@@ -27,11 +29,17 @@ type inputFlags struct {
 
 	Graph string `group:"Worlds" enum:"pairs,states" default:"pairs" help:"The graph of a map or of transitions: pairs (of a state and an action) or states."`
 	graphFlags
+
+	Scale      []float64 `group:"Points" placeholder:"X,Y" help:"What to multiply each axis by (default: 1 over its standard deviation)."`
+	Keep       int       `group:"Points" placeholder:"N" help:"Keep about N evenly spaced points (default: all)."`
+	Neighbours int       `group:"Points" placeholder:"N" help:"Link each point to its N nearest, itself included (default: 25)."`
+	Width      float64   `group:"Points" placeholder:"SIGMA" help:"Width of the heat kernel, after scaling; inf for equal weights (default: from the data)."`
+	OneWay     bool      `group:"Points" help:"Leave each link one-way."`
 }
 
 // graphFlags shape the state-action graph of a world.
 type graphFlags struct {
-	Options  string `group:"Worlds" enum:"auto,none,hallways" default:"auto" help:"A map's options: none, hallways, or auto (hallways in the built-in worlds only)."`
+	Options  string `group:"Worlds" enum:"auto,none,hallways,bottlenecks,eigen" default:"auto" help:"A map's options: ${enum}. auto gives the built-in worlds hallways, and maps none."`
 	OnPolicy bool   `group:"Worlds" help:"Link a pair only to the pairs seen to follow it."`
 	Pooled   bool   `group:"Worlds" help:"Pool counts and durations by state, as the paper's Table 1 reads."`
 }
@@ -41,11 +49,11 @@ func (f *graphFlags) pairGraph(m *smdp.Model) *csr.Matrix {
 }
 
 // options returns those that the flag gives the world of that name.
-func (f *graphFlags) options(g *env.Grid, name string) []smdp.Option {
-	if f.Options == "hallways" || f.Options == "auto" && builtIn(name) {
-		return g.HallwayOptions()
+func (f *graphFlags) options(s *session, g *env.Grid, name string) ([]smdp.Option, error) {
+	if f.Options == "auto" && builtIn(name) {
+		return g.HallwayOptions(), nil
 	}
-	return nil
+	return lab.Options(s.ctx, s.settings, g, f.Options)
 }
 
 // input is a graph, and what is known of its vertices.
@@ -55,12 +63,16 @@ type input struct {
 	labels matio.Labels
 	grid   *env.Grid   // if it came from a map
 	pairs  *smdp.Pairs // if its vertices are pairs
+
+	coordinates func(v int) []float64 // if they are points
 }
 
 // builtIn reports whether a name is that of a world rather than a file.
-func builtIn(name string) bool {
-	_, err := os.Stat(name)
-	return lab.Presets[name].Grid != nil && errors.Is(err, fs.ErrNotExist)
+func builtIn(name string) bool { return lab.Presets[name].Grid != nil && missing(name) }
+
+func missing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func (s *session) open(name string, o *matio.Options) (*matio.Input, error) {
@@ -88,7 +100,7 @@ func (f *inputFlags) read(s *session) (*input, error) {
 	}
 	switch {
 	case file.Points != nil:
-		err = fmt.Errorf("%s holds points", f.File)
+		err = f.buildFromPoints(s, file.Points, in)
 	case file.Matrix == nil:
 		err = f.buildFromWorld(s, file, in)
 	}
@@ -102,6 +114,18 @@ func (f *inputFlags) read(s *session) (*input, error) {
 	s.report(fields{"format": file.Format, "rows": rows, "columns": cols, "entries": in.matrix.NNZ(), "read_seconds": time.Since(start).Seconds()},
 		"%s (%s): %d×%d, %d entries", f.File, file.Format, rows, cols, in.matrix.NNZ())
 	return in, nil
+}
+
+func (f *inputFlags) buildFromPoints(s *session, points *mat.Dense, in *input) error {
+	cloud, err := basis.NewCloud(s.ctx, points, &basis.CloudOptions{Settings: s.settings, Scale: f.Scale, Keep: f.Keep, Neighbours: f.Neighbours, Width: f.Width, Directed: f.OneWay})
+	if err != nil {
+		return err
+	}
+	if in.labels = in.labels.Select(cloud.Kept); len(in.labels) == 0 {
+		in.labels = matio.Labels{{Name: "point", Numbers: cloud.Kept}}
+	}
+	in.matrix, in.coordinates = cloud.Graph, func(v int) []float64 { return points.RawRowView(cloud.Kept[v]) }
+	return nil
 }
 
 // buildFromWorld builds the graph of a map's exact model, or of what samples show.
@@ -131,7 +155,11 @@ func (f *inputFlags) model(s *session, file *matio.Input) (*smdp.Model, error) {
 	if file.Grid == nil {
 		return smdp.Estimate(nil, file.Samples)
 	}
-	process, err := smdp.NewProcess(file.Grid, f.options(file.Grid, f.File)...)
+	options, err := f.options(s, file.Grid, f.File)
+	if err != nil {
+		return nil, err
+	}
+	process, err := smdp.NewProcess(file.Grid, options...)
 	if err != nil {
 		return nil, err
 	}

@@ -40,6 +40,7 @@ type commands struct {
 	Perron    perronCommand    `cmd:"" help:"Find the stationary vector of a random walk."`
 	Compare   compareCommand   `cmd:"" help:"Run every Perron method on one chain, side by side."`
 	Eigs      eigsCommand      `cmd:"" help:"Find extreme eigenpairs of a symmetric matrix."`
+	Evaluate  evaluateCommand  `cmd:"" help:"Find the discounted value of a walk's rewards."`
 	Partition partitionCommand `cmd:"" help:"Cut a graph into balanced parts."`
 	Learn     learnCommand     `cmd:"" help:"Learn to act in a world, on spectral features."`
 	Reproduce reproduceCommand `cmd:"" help:"Rerun the papers' experiments, as pictures and CSV."`

@@ -2,15 +2,12 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/eigenwalk/eigenwalk/cmd/eigenwalk/internal/picture"
 	"github.com/eigenwalk/eigenwalk/matio"
@@ -38,34 +35,10 @@ type chainFlags struct {
 	Rates    bool   `help:"Read the weights as a continuous-time chain's rates, and ignore the diagonal."`
 }
 
-func (f *chainFlags) options(s *session) (o perron.Options, err error) {
+func (f *chainFlags) options(s *session, in *input) (o perron.Options, err error) {
 	o = perron.Options{Settings: s.settings, Eta: f.eta(), Rates: f.Rates}
-	o.Teleport, err = s.readVector(f.Teleport)
+	o.Teleport, err = s.readVector(f.Teleport, in)
 	return o, err
-}
-
-// readColumns reads a file of numbers with a row for each vertex.
-func (s *session) readColumns(path string) (*mat.Dense, error) {
-	file, err := s.open(path, &matio.Options{Format: matio.Points})
-	if err != nil {
-		return nil, err
-	}
-	return file.Points, nil
-}
-
-// readVector reads a file with a number for each vertex. No path gives nil.
-func (s *session) readVector(path string) ([]float64, error) {
-	if path == "" {
-		return nil, nil
-	}
-	columns, err := s.readColumns(path)
-	if err != nil {
-		return nil, err
-	}
-	if _, count := columns.Dims(); count != 1 {
-		return nil, fmt.Errorf("%s has %d columns of numbers, but must have one", path, count)
-	}
-	return mat.Col(nil, 0, columns), nil
 }
 
 type perronCommand struct {
@@ -95,11 +68,15 @@ func (c *perronCommand) Run(s *session) error {
 		return err
 	}
 	in, err := c.readWalk(s)
-	o, optionsErr := c.options(s)
-	var startErr error
-	o.Method = c.Method
-	if o.Start, startErr = s.readVector(c.Start); errors.Join(err, optionsErr, startErr) != nil {
-		return cmp.Or(err, optionsErr, startErr)
+	if err != nil {
+		return err
+	}
+	o, err := c.options(s, in)
+	if o.Method = c.Method; err == nil {
+		o.Start, err = s.readVector(c.Start, in)
+	}
+	if err != nil {
+		return err
 	}
 	start, solve := time.Now(), c.solveWhole
 	if c.Classes {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/eigenwalk/eigenwalk"
@@ -32,14 +33,21 @@ var (
 )
 
 // Grid is a world of free cells and walls. Its states are the free cells, row by row. A move into a
-// wall or off the map stays put, and so does one in ten of the others.
+// wall or off the map stays put, and by default so does one in ten of the others.
 type Grid struct {
 	rows, cols int
 	state      []int32    // by cell
 	cell       []int32    // by state
 	next       [][4]int32 // by state and move
 	goal       int
-	failure    float64
+	rules      Rules
+}
+
+// Rules say how a Grid's moves fail, and what they pay.
+type Rules struct {
+	Failure float64 // the probability that a move stays put; 0.1 in a new Grid
+	Slip    float64 // the probability that it goes in a uniformly random direction
+	Cost    bool    // every step pays −1, and the goal nothing more
 }
 
 var _ smdp.KnownEnv = (*Grid)(nil)
@@ -49,7 +57,7 @@ func NewGrid(rows, cols int, free func(row, col int) bool) (*Grid, error) {
 	if rows < 1 || cols < 1 || rows > (1<<29)/cols {
 		return nil, &eigenwalk.ArgumentError{Name: "the map", Problem: fmt.Sprintf("is %d×%d, but must have from 1 to %d cells", rows, cols, 1<<29)}
 	}
-	g := &Grid{rows: rows, cols: cols, state: make([]int32, rows*cols), goal: Wall, failure: 0.1}
+	g := &Grid{rows: rows, cols: cols, state: make([]int32, rows*cols), goal: Wall, rules: Rules{Failure: 0.1}}
 	for cell := range g.state {
 		if g.state[cell] = Wall; free(cell/cols, cell%cols) {
 			g.state[cell], g.cell = int32(len(g.cell)), append(g.cell, int32(cell))
@@ -125,13 +133,13 @@ func (g *Grid) WithGoal(row, col int) (*Grid, error) {
 	return &with, nil
 }
 
-// WithFailure returns the same grid with another probability that a move stays put.
-func (g *Grid) WithFailure(probability float64) (*Grid, error) {
-	if !(probability >= 0 && probability < 1) {
-		return nil, &eigenwalk.ArgumentError{Name: "the probability of failure", Problem: fmt.Sprintf("is %v, but must be at least 0 and below 1", probability)}
+// WithRules returns the same grid under other rules.
+func (g *Grid) WithRules(r Rules) (*Grid, error) {
+	if !(r.Failure >= 0 && r.Slip >= 0 && r.Failure+r.Slip < 1) {
+		return nil, &eigenwalk.ArgumentError{Name: "the rules", Problem: fmt.Sprintf("are %+v, but the probabilities must be at least 0, and sum to less than 1", r)}
 	}
 	with := *g
-	with.failure = probability
+	with.rules = r
 	return &with, nil
 }
 
@@ -171,23 +179,51 @@ func (g *Grid) Start(rng *rand.Rand) int {
 
 // Step tries a move.
 func (g *Grid) Step(state, move int, rng *rand.Rand) smdp.Step {
-	if rng.Float64() < g.failure {
+	if luck := rng.Float64(); luck < g.rules.Failure {
 		return g.enter(state)
+	} else if luck < g.rules.Failure+g.rules.Slip {
+		move = rng.IntN(len(moves))
 	}
 	return g.enter(int(g.next[state][move]))
 }
 
 // Outcomes lists the results of a move.
 func (g *Grid) Outcomes(state, move int, yield func(smdp.Step, float64)) {
-	yield(g.enter(int(g.next[state][move])), 1-g.failure)
-	yield(g.enter(state), g.failure)
+	yield(g.enter(int(g.next[state][move])), 1-g.rules.Failure-g.rules.Slip)
+	yield(g.enter(state), g.rules.Failure)
+	for other := 0; g.rules.Slip > 0 && other < len(moves); other++ {
+		yield(g.enter(int(g.next[state][other])), g.rules.Slip/float64(len(moves)))
+	}
 }
 
 func (g *Grid) enter(state int) smdp.Step {
-	if state == g.goal {
-		return smdp.Step{Next: state, Reward: GoalReward, Done: true}
+	step := smdp.Step{Next: state, Done: state == g.goal}
+	if g.rules.Cost {
+		step.Reward = -1
+	} else if step.Done {
+		step.Reward = GoalReward
 	}
-	return smdp.Step{Next: state}
+	return step
+}
+
+// Central returns the middle state, in their order, of the largest connected region.
+func (g *Grid) Central() int {
+	_, regions := g.regions(func(int) bool { return true })
+	largest := slices.MaxFunc(regions, func(a, b []int) int { return len(a) - len(b) })
+	return largest[len(largest)/2]
+}
+
+// Moves returns the fewest moves from a state to each; 0 for those that it cannot reach.
+func (g *Grid) Moves(from int) []float64 {
+	moves := make([]float64, g.States())
+	for queue := []int32{int32(from)}; len(queue) > 0; queue = queue[1:] {
+		for _, s := range g.next[queue[0]] {
+			if moves[s] == 0 && int(s) != from {
+				moves[s], queue = moves[queue[0]]+1, append(queue, s)
+			}
+		}
+	}
+	return moves
 }
 
 // Reachable returns the grid with a wall on every cell that is cut off from a state. It has no goal.
@@ -200,7 +236,7 @@ func (g *Grid) Reachable(state int) *Grid {
 	if err != nil {
 		panic(err) // the state itself is free
 	}
-	part.failure = g.failure
+	part.rules = g.rules
 	return part
 }
 
@@ -208,8 +244,8 @@ func (g *Grid) Reachable(state int) *Grid {
 // grid's: those that end on the goal pay and end the episode, and those that start on it are dropped.
 func (g *Grid) WithRewards(samples []smdp.Transition, gamma float64) (rewarded []smdp.Transition) {
 	for _, t := range samples {
-		if t.Next == g.goal {
-			t.Reward, t.Done = GoalReward*math.Pow(gamma, max(t.Duration-1, 0)), true
+		if t.Done = t.Next == g.goal; t.Done && !g.rules.Cost {
+			t.Reward = GoalReward * math.Pow(gamma, max(t.Duration-1, 0))
 		}
 		if t.State != g.goal {
 			rewarded = append(rewarded, t)

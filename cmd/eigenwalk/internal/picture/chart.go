@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/palette/moreland"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -26,6 +27,9 @@ type Series struct {
 	Spread []float64 // for Lines: half the height of a band around Y
 	Labels []string  // for Scatter: a text beside each point
 }
+
+// mostDots is the most points drawn of one series.
+const mostDots = 20_000
 
 // inks are Okabe and Ito's colours, which colour-blind readers can tell apart.
 var inks = []color.NRGBA{
@@ -118,10 +122,9 @@ func (f *Figure) Lines(a Axes, series ...Series) {
 
 // Scatter adds a chart of dots. A very large series is thinned evenly.
 func (f *Figure) Scatter(a Axes, series ...Series) {
-	const most = 20_000
 	f.chart(a, series, func(p *plot.Plot, s Series, ink color.NRGBA) (plot.Thumbnailer, error) {
 		all := s.points(a, 0)
-		points := make(plotter.XYs, min(most, len(all)))
+		points := make(plotter.XYs, min(mostDots, len(all)))
 		for i := range points {
 			points[i] = all[i*len(all)/len(points)]
 		}
@@ -136,6 +139,51 @@ func (f *Figure) Scatter(a Axes, series ...Series) {
 				labels.Offset = vg.Point{X: 3, Y: 2}
 				p.Add(labels)
 			}
+		}
+		return dots, err
+	})
+}
+
+// Field is a function on a grid of points, row by row from the lowest Y.
+type Field struct {
+	X, Y, Values []float64
+}
+
+type fieldGrid struct{ field Field }
+
+func (g fieldGrid) Dims() (cols, rows int) { return len(g.field.X), len(g.field.Y) }
+func (g fieldGrid) Z(c, r int) float64     { return g.field.Values[r*len(g.field.X)+c] }
+func (g fieldGrid) X(c int) float64        { return g.field.X[c] }
+func (g fieldGrid) Y(r int) float64        { return g.field.Y[r] }
+
+// Field adds a chart of a field from blue to red, with a path over it.
+func (f *Figure) Field(a Axes, field Field, path Series) {
+	f.chart(a, []Series{path}, func(p *plot.Plot, s Series, _ color.NRGBA) (plot.Thumbnailer, error) {
+		heat := plotter.NewHeatMap(fieldGrid{field}, moreland.SmoothBlueRed().Palette(255))
+		heat.Rasterized, heat.Max = true, math.Nextafter(heat.Max+1e-300, math.Inf(1))
+		line, err := plotter.NewLine(s.points(a, 0))
+		if err == nil {
+			p.Add(heat, line)
+		}
+		return line, err
+	})
+}
+
+// Cloud adds a chart of points, coloured from blue through white, for 0, to red.
+func (f *Figure) Cloud(title string, x, y, values []float64) {
+	limit, shades := 1e-300+max(slices.Max(values), -slices.Min(values)), moreland.SmoothBlueRed().Palette(255).Colors()
+	every := 1 + len(x)/mostDots
+	f.chart(Axes{Title: title}, []Series{{X: x, Y: y}}, func(p *plot.Plot, s Series, _ color.NRGBA) (plot.Thumbnailer, error) {
+		var points plotter.XYs
+		for i := 0; i < len(s.X); i += every {
+			points = append(points, plotter.XY{X: s.X[i], Y: s.Y[i]})
+		}
+		dots, err := plotter.NewScatter(points)
+		if err == nil {
+			dots.GlyphStyleFunc = func(i int) draw.GlyphStyle {
+				return draw.GlyphStyle{Color: shades[int(127*(1+values[i*every]/limit))], Shape: draw.CircleGlyph{}, Radius: vg.Length(max(1.5, 4-float64(len(points))/1000))}
+			}
+			p.Add(dots)
 		}
 		return dots, err
 	})

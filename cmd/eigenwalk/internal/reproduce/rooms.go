@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/eigenwalk/eigenwalk/basis"
 	"github.com/eigenwalk/eigenwalk/cmd/eigenwalk/internal/lab"
@@ -169,8 +168,7 @@ func (s *sheet) goals(p lab.Preset, every int) (cells [][2]int) {
 }
 
 func meanAndError(x []float64) (mean, standardError float64) {
-	mean, deviation := stat.MeanStdDev(x, nil)
-	return mean, stat.StdErr(deviation, float64(len(x)))
+	return lab.Mean(x, func(v float64) float64 { return v })
 }
 
 type setting struct {

@@ -1,0 +1,70 @@
+package basis
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
+)
+
+// Distances returns each row's distance from one row, with the vectors over their eigenvalues to a
+// power as coordinates. Those of eigenvalue 0 are left out. For the combinatorial Laplacian, the
+// power ½ gives commute-time distance, and ¾ something nearer to the length of a shortest path.
+func (b *Basis) Distances(row int, power float64) ([]float64, error) {
+	n, k := b.Dims()
+	if row < 0 || row >= n {
+		return nil, &eigenwalk.ArgumentError{Name: "the row", Problem: fmt.Sprintf("is %d, but the basis has %d", row, n)}
+	}
+	weights, from := make([]float64, k), b.Vectors.RawRowView(row)
+	for c, value := range b.Values {
+		if value > 1e-12*slices.Max(b.Values) {
+			weights[c] = math.Pow(value, -2*power)
+		}
+	}
+	return par.Fill(par.New(0), n, func(i int) (square float64) {
+		for c, v := range b.Vectors.RawRowView(i) {
+			square += weights[c] * (v - from[c]) * (v - from[c])
+		}
+		return math.Sqrt(square)
+	}), nil
+}
+
+// Carry moves a basis to a slightly different graph w, without solving again. Vertex v was row
+// from[v], or is new if that is negative; a new vertex takes the mean of its nearest old ones. The
+// vectors are then only nearly orthonormal. They serve for Distances, or as Options.Start.
+func (b *Basis) Carry(w *csr.Matrix, from []int) (*Basis, error) {
+	m := sparse.Open(w)
+	rows, k := b.Dims()
+	if m.Rows != m.Cols || len(from) != m.Rows || m.Rows == 0 || slices.Max(from) >= rows || slices.Max(from) < 0 {
+		return nil, &eigenwalk.ArgumentError{Name: "the old rows", Problem: fmt.Sprintf("must have, for each of the graph's %d vertices, a row below %d or a negative number, and some row", m.Rows, rows)}
+	}
+	m = &m.Pair(par.New(0)).Matrix
+	vectors, depth := dense.New(m.Rows, k), make([]int, m.Rows) // from 1, for old vertices
+	var queue []int32
+	for v, row := range from {
+		if row >= 0 {
+			copy(vectors.Row(v), b.Vectors.RawRowView(row))
+			depth[v], queue = 1, append(queue, int32(v))
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		v, nearer := int(queue[0]), 0.0
+		idx, _ := m.Row(v)
+		for _, u := range idx {
+			if depth[u] == 0 {
+				depth[u], queue = depth[v]+1, append(queue, u)
+			} else if depth[u] < depth[v] {
+				kernel.Axpy(vectors.Row(v), 1, vectors.Row(int(u)))
+				nearer++
+			}
+		}
+		kernel.Scale(vectors.Row(v), 1/max(1, nearer), vectors.Row(v))
+	}
+	return &Basis{Values: slices.Clone(b.Values), Vectors: vectors.Gonum(), Gap: b.Gap, CutsCluster: b.CutsCluster, Recipe: b.Recipe}, nil
+}

@@ -1,0 +1,129 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/basis"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/laplacian"
+	"github.com/eigenwalk/eigenwalk/smdp"
+	"github.com/eigenwalk/eigenwalk/smdp/env"
+)
+
+// The kinds of shaping.
+const (
+	Spectral  = "spectral"
+	Manhattan = "manhattan"
+	Unshaped  = "none"
+)
+
+// Errand is the rules of shaped learning on a map: each step costs 1, and one in ten slips.
+var Errand = env.Rules{Slip: 0.1, Cost: true}
+
+// ErrandOptions returns the learner for Errand: tabular, undiscounted and greedy.
+func ErrandOptions() smdp.LearnOptions {
+	return smdp.LearnOptions{Episodes: 1000, MaxSteps: 20_000, Gamma: 1, Alpha: 0.5, Epsilon: new(0.0), Lambda: new(0.0)}
+}
+
+// MapBasis returns the basis for spectral distances, with k vectors or all that there are. It serves any goal.
+func (s *Study) MapBasis(k int) (*basis.Basis, error) {
+	return basis.Undirected(s.Ctx, s.Model.StateGraph(), min(k, s.Grid.States()), &basis.Options{Settings: s.Settings, Laplacian: laplacian.Combinatorial, Component: basis.All})
+}
+
+// Potential returns minus a multiple of each state's estimated steps to the goal. An estimate that
+// errs high keeps a greedy learner on the paths that it has tried.
+func (s *Study) Potential(kind string, b *basis.Basis, goal int) ([]float64, error) {
+	const probes = 4
+	pessimism, power := tune("PES", 4), tune("POW", 0.75)
+	g, success := s.Grid, 1-Errand.Slip
+	switch kind {
+	case Unshaped:
+		return nil, nil
+	case Manhattan:
+		goalRow, goalCol := g.Cell(goal)
+		return par.Fill(nil, g.States(), func(state int) float64 {
+			row, col := g.Cell(state)
+			return -pessimism * (math.Abs(float64(row-goalRow)) + math.Abs(float64(col-goalCol))) / success
+		}), nil
+	case Spectral:
+	default:
+		return nil, fmt.Errorf("the shaping %q is not known", kind)
+	}
+	// Spectral distances have no unit, so they are matched to true ones from a few other cells.
+	rng, moves, spectral := job.Rand(s.Settings.Seed, 1<<42), 0.0, 1e-300
+	for range probes {
+		from := rng.IntN(g.States())
+		distances, err := b.Distances(from, power)
+		if err != nil {
+			return nil, err
+		}
+		moves, spectral = moves+floats.Sum(g.Moves(from)), spectral+floats.Sum(distances)
+	}
+	potential, err := b.Distances(goal, power)
+	floats.Scale(-pessimism*moves/success/spectral, potential)
+	return potential, err
+}
+
+// EpisodesToLearn returns, for each run, the first episode after which the last 100 took under 1.5
+// times the optimal steps from their starts; NaN if there was none.
+func (s *Study) EpisodesToLearn(goal [2]int, l *smdp.Learning) ([]float64, error) {
+	const window, slack = 100, 1.5
+	g, err := s.Grid.WithGoal(goal[0], goal[1])
+	if err != nil {
+		return nil, err
+	}
+	p, err := smdp.NewProcess(g)
+	if err != nil {
+		return nil, err
+	}
+	optimal, err := p.Solve(s.Ctx, 1, &s.Settings)
+	return par.Fill(nil, len(l.Steps), func(run int) float64 {
+		excess := make([]float64, len(l.Steps[run]))
+		for episode, steps := range l.Steps[run] {
+			if excess[episode] = steps + slack*optimal.Value(l.Starts[run][episode]); episode+1 >= window && floats.Sum(excess[episode+1-window:episode+1]) < 0 {
+				return float64(episode + 1)
+			}
+		}
+		return math.NaN()
+	}), err
+}
+
+// The ways to come by options.
+const (
+	Hallways    = "hallways"
+	Bottlenecks = "bottlenecks"
+	Eigen       = "eigen"
+)
+
+// Options returns a grid's options of some kind; none for any other word.
+func Options(ctx context.Context, settings eigenwalk.Settings, g *env.Grid, kind string) ([]smdp.Option, error) {
+	const eigenvectors = 16
+	if kind == Hallways {
+		return g.HallwayOptions(), nil
+	}
+	if kind != Bottlenecks && kind != Eigen {
+		return nil, nil
+	}
+	s, err := NewStudy(ctx, settings, g, nil, 0)
+	if err != nil {
+		return nil, err
+	}
+	if kind == Bottlenecks {
+		b, err := s.Model.Bottlenecks(ctx, &smdp.CutOptions{Settings: settings})
+		if err != nil {
+			return nil, err
+		}
+		return s.Model.BottleneckOptions(ctx, b, &settings)
+	}
+	b, err := s.MapBasis(1 + eigenvectors)
+	if err != nil {
+		return nil, err
+	}
+	return s.Model.Eigenoptions(ctx, b.Vectors, &settings)
+}

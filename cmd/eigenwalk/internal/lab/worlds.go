@@ -1,0 +1,187 @@
+package lab
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/basis"
+	"github.com/eigenwalk/eigenwalk/cmd/eigenwalk/internal/picture"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/laplacian"
+	"github.com/eigenwalk/eigenwalk/smdp/env"
+	"github.com/eigenwalk/eigenwalk/smdp/rpi"
+)
+
+// The kinds of state basis for policy iteration.
+const (
+	Laplacian  = "laplacian"
+	Wavelets   = "wavelets"
+	Polynomial = "polynomial"
+	RBF        = "rbf"
+	Tiles      = "tiles"
+)
+
+// Trial is a run of policy iteration. Zero fields take the world's defaults.
+type Trial struct {
+	rpi.Options
+	Features    string
+	K           int // the size of the state basis
+	Laplacian   laplacian.Kind
+	Directed    bool
+	Scale       []float64
+	DeriveScale bool // ignore the world's own axis scaling
+	Degrees     bool // give the pendulum's state in degrees
+}
+
+// Score is how a run's final policy did in its tests.
+type Score struct {
+	Steps, Success float64 // means
+	K, Samples     int
+	WrongActions   int // on the chain
+	Draw           func(*picture.Figure)
+}
+
+// Worlds are those that are learnt by policy iteration.
+var Worlds = map[string]func(context.Context, Trial) (Score, error){
+	"chain": chain, "pendulum": pendulum, "mountain-car": mountainCar,
+	"two-rooms": twoRooms(env.TwoRooms(4, 4)), "two-rooms-directed": twoRooms(env.TwoRooms(0, 9)),
+	"blockers": blockers(10, 10, false), "blockers-walls": blockers(10, 10, true), "blockers-small": blockers(4, 7, false),
+}
+
+// Repeat makes independent runs in a world, in parallel.
+func Repeat(ctx context.Context, world string, t Trial, runs int) ([]Score, error) {
+	if runs < 1 || runs > 1e6 || t.K < 0 {
+		return nil, &eigenwalk.ArgumentError{Name: "the runs", Problem: "must be from 1 to a million, and k positive"}
+	}
+	j, scores := job.New(ctx, t.Settings), make([]Score, runs)
+	var done atomic.Int64
+	return scores, par.First(par.Map(j.Pool, runs, 1, func(run, _ int) (err error) {
+		own := t
+		if own.Seed, own.Workers = j.Rand(uint64(run)).Uint64(), max(1, j.Workers()/runs); runs > 1 {
+			own.Progress = nil
+		}
+		if err = j.Report("runs", float64(done.Load())/float64(runs)); err == nil {
+			scores[run], err = Worlds[world](ctx, own)
+		}
+		done.Add(1)
+		return err
+	}))
+}
+
+func (t *Trial) check(known ...string) error {
+	if t.Features = cmp.Or(t.Features, Laplacian); !slices.Contains(known, t.Features) {
+		return fmt.Errorf("--features is %q, but for this world must be one of %v", t.Features, known)
+	}
+	return nil
+}
+
+// test plays from each start for at most so many steps. Success is ending the episode, or for an
+// endless task, not ending it.
+func test[S any](t Trial, w rpi.World[S], act func(S) int, starts []S, limit int, endless bool) (s Score) {
+	rng := job.Rand(t.Seed, 1<<40)
+	for _, start := range starts {
+		ended := false
+		rpi.Play(w, start, limit, act, rng, func(_ S, _ int, o rpi.Outcome[S]) { s.Steps, ended = s.Steps+1, o.Done })
+		if ended != endless {
+			s.Success++
+		}
+	}
+	return Score{Steps: s.Steps / float64(len(starts)), Success: s.Success / float64(len(starts)), K: t.K}
+}
+
+// fixedBasis returns a baseline of about k functions on a box.
+func fixedBasis(kind string, box rpi.Box, k int, width float64) rpi.Basis[[]float64] {
+	along := func(count int) int { return int(math.Round(math.Pow(float64(count), 1/float64(len(box))))) }
+	if kind == Polynomial {
+		return box.Polynomials(max(1, along(k)) - 1)
+	}
+	return box.RBFs(max(2, along(k-1)), width)
+}
+
+// finite runs a trial in a world of numbered states, which have coordinates for the baselines.
+func finite(ctx context.Context, t Trial, w rpi.World[int], states int, box rpi.Box, width float64, at func(int) []float64) (*rpi.Agent[int], error) {
+	if err := t.check(Laplacian, Polynomial, RBF); err != nil {
+		return nil, err
+	}
+	represent := rpi.Graph(states, t.K, t.Directed, &basis.Options{Laplacian: cmp.Or(t.Laplacian, laplacian.Combinatorial)})
+	if t.Features != Laplacian {
+		b := fixedBasis(t.Features, box, t.K, width)
+		represent, t.Ridge = rpi.Fixed(rpi.NewBasis(b.Len(), func(dst []float64, state int) { b.At(dst, at(state)) })), 1e-6
+	}
+	return rpi.Learn(ctx, w, represent, &t.Options)
+}
+
+// chain takes single steps from uniform states as its episodes. Its test is the time to reach a reward.
+func chain(ctx context.Context, t Trial) (Score, error) {
+	const states = 50
+	t.K, t.Episodes, t.Steps, t.Gamma = cmp.Or(t.K, 25), cmp.Or(t.Episodes, 10_000), 1, cmp.Or(t.Gamma, 0.8)
+	world := rpi.Finite(env.Chain{})
+	agent, err := finite(ctx, t, world, states, rpi.Box{{0, states - 1}}, 4*float64(max(t.K-2, 1))/(states-1), func(s int) []float64 { return []float64{float64(s)} })
+	if err != nil {
+		return Score{}, err
+	}
+	all := par.Fill(nil, states, func(s int) int { return s })
+	score := test(t, untilPaid{world}, agent.Act, all, 100, false)
+	down, up := make([]float64, states), make([]float64, states)
+	for s := range states {
+		down[s], up[s] = agent.Q(s)[0], agent.Q(s)[1]
+		if wantUp := s < 9 || s >= 25 && s < 40; s != 9 && s != 40 && wantUp != (agent.Act(s) == 1) {
+			score.WrongActions++
+		}
+	}
+	score.K, score.Samples, score.Draw = agent.Basis.Len(), len(agent.Samples), func(f *picture.Figure) {
+		f.Lines(picture.Axes{Title: "chain, " + cmp.Or(t.Features, Laplacian), X: "state", Y: "Q"}, picture.Series{Name: "down", Y: down}, picture.Series{Name: "up", Y: up})
+	}
+	return score, nil
+}
+
+// untilPaid ends an episode at its first reward.
+type untilPaid struct{ rpi.World[int] }
+
+func (w untilPaid) Step(state, action int, rng *rand.Rand) (int, float64, bool) {
+	next, reward, _ := w.World.Step(state, action, rng)
+	return next, reward, reward > 0
+}
+
+func twoRooms(g *env.Grid) func(context.Context, Trial) (Score, error) {
+	return func(ctx context.Context, t Trial) (Score, error) {
+		t.K, t.Episodes, t.Steps, t.Gamma = cmp.Or(t.K, 100), cmp.Or(t.Episodes, 500), 100, cmp.Or(t.Gamma, 0.95)
+		goal, err := g.WithGoal(9, 10)
+		if err != nil {
+			return Score{}, err
+		}
+		agent, err := finite(ctx, t, rpi.Finite(goal), g.States(), rpi.Box{{0, 9}, {0, 19}}, 1, func(s int) []float64 {
+			row, col := g.Cell(s)
+			return []float64{float64(row), float64(col)}
+		})
+		if err != nil {
+			return Score{}, err
+		}
+		starts := slices.Delete(par.Fill(nil, g.States(), func(s int) int { return s }), goal.Goal(), goal.Goal()+1)
+		score := test(t, rpi.Finite(goal), agent.Act, starts, 100, false)
+		score.K, score.Samples, score.Draw = agent.Basis.Len(), len(agent.Samples), func(f *picture.Figure) {
+			f.Policy("values and policy", g, par.Fill(nil, g.States(), func(s int) float64 { return slices.Max(agent.Q(s)) }),
+				par.Fill(nil, g.States(), func(s int) picture.Mark { return picture.Mark{Move: agent.Act(s), Goal: s == goal.Goal()} }))
+		}
+		return score, nil
+	}
+}
+
+// Mean returns the mean of a measure, and its standard error.
+func Mean[T any](items []T, measure func(T) float64) (mean, standardError float64) {
+	x := par.Fill(nil, len(items), func(i int) float64 { return measure(items[i]) })
+	if len(x) == 1 {
+		return x[0], 0
+	}
+	mean, deviation := stat.MeanStdDev(x, nil)
+	return mean, stat.StdErr(deviation, float64(len(x)))
+}

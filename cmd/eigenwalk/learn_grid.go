@@ -1,0 +1,197 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/eigenwalk/eigenwalk/basis"
+	"github.com/eigenwalk/eigenwalk/cmd/eigenwalk/internal/lab"
+	"github.com/eigenwalk/eigenwalk/cmd/eigenwalk/internal/picture"
+	"github.com/eigenwalk/eigenwalk/matio"
+	"github.com/eigenwalk/eigenwalk/smdp"
+	"github.com/eigenwalk/eigenwalk/smdp/env"
+)
+
+// gridFlags adjust Q(λ) on a grid.
+type gridFlags struct {
+	Output      string   `group:"Worlds" short:"o" placeholder:"FILE" help:"Save the first run's policy as .npz (which loads back), .npy, .csv or .mtx."`
+	Goal        []int    `group:"Worlds" placeholder:"ROW,COL" help:"The goal's cell, counting from 0."`
+	MaxSteps    int      `group:"Worlds" placeholder:"N" help:"End an episode after so many steps."`
+	Explore     *int     `group:"Worlds" placeholder:"N" help:"Episodes of exploration to build the graph from; 0 takes the exact model."`
+	Alpha       float64  `group:"Worlds" placeholder:"X" help:"Step size."`
+	Epsilon     *float64 `group:"Worlds" placeholder:"X" help:"Probability of a random action."`
+	Lambda      *float64 `group:"Worlds" placeholder:"X" help:"Decay of the trace."`
+	Ties        string   `group:"Worlds" enum:"random,first" default:"random" help:"Break ties between equal values at random, or by the first action."`
+	InitialPass bool     `group:"Worlds" help:"Learn from the exploration's samples first."`
+	Shaping     string   `group:"Worlds" enum:"auto,spectral,manhattan,none" default:"auto" help:"Charge 1 a step, and start the values from this distance to the goal: ${enum}."`
+	Basis       string   `group:"Worlds" placeholder:"FILE.npz" help:"A saved basis of this map's states, or a similar map's, for spectral shaping."`
+	graphFlags
+	partFlags
+	teleportFlag
+}
+
+// shapingVectors is the default size of the basis for spectral distances.
+const shapingVectors = 64
+
+// task is a grid with everything decided.
+type task struct {
+	lab.Preset
+	grid    *env.Grid
+	recipe  lab.Recipe
+	options smdp.LearnOptions
+	shaping string // empty for the paper's rewards
+}
+
+// task settles the defaults. A map is shaped unless the user asks for spectral features.
+func (c *learnCommand) task(g *env.Grid) (t task, err error) {
+	t.recipe = lab.Recipe{Kind: cmp.Or(c.Features, lab.Pairs), Laplacian: c.Laplacian, Eta: c.eta(), Parting: c.parting(), Graph: smdp.GraphOptions{OnPolicy: c.OnPolicy, Pooled: c.Pooled}}
+	if builtIn(c.World) {
+		t.Preset, t.recipe.Eta = lab.Presets[c.World], cmp.Or(t.recipe.Eta, lab.PaperEta)
+	} else {
+		t.Goal[0], t.Goal[1] = g.Cell(g.Central())
+	}
+	if len(c.Goal) == 2 {
+		t.Goal = [2]int(c.Goal)
+	} else if c.Goal != nil {
+		return t, fmt.Errorf("--goal is %v, but must be ROW,COL", c.Goal)
+	}
+	if _, err = g.WithGoal(t.Goal[0], t.Goal[1]); err != nil {
+		return t, err
+	}
+	if t.grid = g.Reachable(g.State(t.Goal[0], t.Goal[1])); t.K == nil {
+		t.K = map[string]int{lab.Pairs: min(256, 2*t.grid.States()), lab.States: 4 * min(64, t.grid.States())}
+	}
+	t.options = smdp.LearnOptions{Episodes: t.Episodes, MaxSteps: t.MaxSteps}
+	if t.shaping = c.Shaping; c.Shaping == "auto" {
+		if t.shaping = ""; c.Basis != "" || !builtIn(c.World) && c.Parts == 0 && cmp.Or(c.Features, lab.Table) == lab.Table {
+			t.shaping = lab.Spectral
+		}
+	}
+	if t.shaping != "" {
+		t.recipe.Kind, t.options = cmp.Or(c.Features, lab.Table), lab.ErrandOptions()
+		t.grid, err = t.grid.WithRules(lab.Errand)
+	}
+	if t.recipe.K = cmp.Or(c.K, t.K[t.recipe.Kind]); t.K[t.recipe.Kind] == 0 && t.recipe.Kind != lab.Table {
+		return t, fmt.Errorf("--features is %q, but for a grid must be pairs, states or table", c.Features)
+	}
+	o := &t.options
+	o.Runs, o.Episodes, o.MaxSteps, o.FirstOnTies = c.Runs, cmp.Or(c.Episodes, o.Episodes), cmp.Or(c.MaxSteps, o.MaxSteps), c.Ties == "first"
+	o.Gamma, o.Alpha, o.Epsilon, o.Lambda = cmp.Or(c.Gamma, o.Gamma), cmp.Or(c.Alpha, o.Alpha), cmp.Or(c.Epsilon, o.Epsilon), cmp.Or(c.Lambda, o.Lambda)
+	return t, err
+}
+
+func (c *learnCommand) learnGrid(s *session, g *env.Grid) error {
+	start := time.Now()
+	t, err := c.task(g)
+	if err != nil {
+		return err
+	}
+	options, err := c.options(s, t.grid, c.World)
+	if err != nil {
+		return err
+	}
+	study, err := lab.NewStudy(s.ctx, s.settings, t.grid, options, *cmp.Or(c.Explore, &t.Exploration))
+	if err != nil {
+		return err
+	}
+	features, err := study.Features(t.recipe)
+	if err != nil {
+		return err
+	}
+	goal := t.grid.State(t.Goal[0], t.Goal[1])
+	if t.options.Potential, err = c.potential(s, t, goal); err != nil {
+		return err
+	}
+	l, err := study.Learn(t.Goal, features, t.options, c.InitialPass)
+	if err != nil {
+		return err
+	}
+	s.report(fields{"world": c.World, "states": t.grid.States(), "pairs": study.Model.Len(), "goal": t.Goal, "features": t.recipe.Kind, "k": features.Len()},
+		"%s: %d states, %d pairs, goal %d,%d; %d features (%s)", c.World, t.grid.States(), study.Model.Len(), t.Goal[0], t.Goal[1], features.Len(), t.recipe.Kind)
+	if err := reportLearning(s, t, study, l); err != nil {
+		return err
+	}
+	s.finished(start)
+	states, _ := listPairs(l.Policy.Pairs)
+	if err := s.write(c.Output, func() error { return matio.SavePolicy(s.ctx, c.Output, l.Policy, cellLabels(t.grid).Select(states)) }); err != nil {
+		return err
+	}
+	return s.write(c.Plot, func() error { return drawLearning(study, l, goal).Save(s.ctx, c.Plot) })
+}
+
+func reportLearning(s *session, t task, study *lab.Study, l *smdp.Learning) error {
+	mean, standardError := l.MeanSteps()
+	curve, _ := l.Curve()
+	s.report(fields{"runs": len(l.Steps), "episodes": len(curve), "mean_steps": mean, "standard_error": standardError, "curve": curve},
+		"%d runs of %d episodes: %.2f ± %.2f steps on average, %.1f in the last", len(l.Steps), len(curve), mean, standardError, curve[len(curve)-1])
+	if t.shaping == "" {
+		return nil
+	}
+	byRun, err := study.EpisodesToLearn(t.Goal, l)
+	needed, _ := lab.Mean(byRun, func(episodes float64) float64 { return episodes })
+	verdict := fmt.Sprintf("after %.0f episodes", needed)
+	if math.IsNaN(needed) {
+		verdict = "not yet in every run; give more --episodes"
+	}
+	s.report(fields{"shaping": t.shaping, "episodes_to_learn": needed}, "shaping: %s; within 1.5 times the optimal steps %s", t.shaping, verdict)
+	return err
+}
+
+func (c *learnCommand) potential(s *session, t task, goal int) ([]float64, error) {
+	if t.shaping == "" {
+		return nil, nil
+	}
+	moves, err := lab.NewStudy(s.ctx, s.settings, t.grid, nil, 0)
+	var b *basis.Basis
+	switch {
+	case err != nil || t.shaping != lab.Spectral:
+	case c.Basis != "":
+		b, err = carryBasis(s, c.Basis, moves)
+	case t.recipe.Kind == lab.Table:
+		b, err = moves.MapBasis(cmp.Or(c.K, shapingVectors))
+	default:
+		b, err = moves.MapBasis(shapingVectors)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return moves.Potential(t.shaping, b, goal)
+}
+
+// carryBasis loads a basis of some map's states, and moves it to the study's by their cells.
+func carryBasis(s *session, path string, study *lab.Study) (*basis.Basis, error) {
+	b, labels, err := matio.LoadBasis(s.ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if len(labels) != 2 || labels[0].Name != "row" || len(labels[0].Numbers) != len(labels[1].Numbers) {
+		return nil, fmt.Errorf("%s is not a basis of a map's states; make one with eigenwalk basis MAP --graph states --undirected --laplacian combinatorial", path)
+	}
+	from := slices.Repeat([]int{-1}, study.Grid.States())
+	for i, row := range labels[0].Numbers {
+		if state := study.Grid.State(row, labels[1].Numbers[i]); state != env.Wall {
+			from[state] = i
+		}
+	}
+	return b.Carry(study.Model.StateGraph(), from)
+}
+
+func drawLearning(study *lab.Study, l *smdp.Learning, goal int) *picture.Figure {
+	const moves = 4
+	figure := &picture.Figure{Columns: 2}
+	curve, spread := l.Curve()
+	figure.Lines(picture.Axes{Title: "learning curve", X: "episode", Y: "steps"}, picture.Series{Y: curve, Spread: spread})
+	values, marks := make([]float64, l.Policy.States()), make([]picture.Mark, l.Policy.States())
+	for state := range values {
+		action := l.Policy.Act(state)
+		if values[state], marks[state].Move = l.Policy.Value(state), action; action >= moves {
+			marks[state] = picture.Mark{Move: study.Options[action-moves].Action(state), Option: true}
+		}
+	}
+	marks[goal].Goal = true
+	figure.Policy("values and greedy policy (red: an option)", study.Grid, values, marks)
+	return figure
+}
