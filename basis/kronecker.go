@@ -33,6 +33,7 @@ type Kronecker struct {
 	factors []*Basis
 	orders  [][]int   // of the factors, to sum over
 	scale   []float64 // by function
+	picks   [][]int32 // Terms, by factor
 }
 
 // NewKronecker returns the k smoothest products of the factors' vectors. They are the k smoothest on
@@ -57,7 +58,7 @@ func NewKronecker(factors []*Basis, k int, options *KroneckerOptions) (*Kronecke
 	}
 	b := &Kronecker{factors: factors, orders: [][]int{make([]int, len(factors))}}
 	for f := range factors {
-		b.orders[0][f] = f
+		b.orders[0][f], b.picks = f, append(b.picks, par.Fill(nil, k, func(t int) int32 { return int32(terms[t].vectors[f]) }))
 	}
 	if o.Symmetric {
 		b.orders = combin.Permutations(len(factors), len(factors))
@@ -112,19 +113,21 @@ func (b *Kronecker) Len() int { return len(b.Values) }
 // At sets dst to the functions' values at a state, which is a vertex of each factor. It panics if a
 // length or a vertex is wrong.
 func (b *Kronecker) At(dst []float64, state []int) {
-	var few [8][]float64
+	var buffer [128]float64
 	clear(dst[:b.Len()])
-	for _, order := range b.orders {
-		rows := few[:0]
-		for f, factor := range b.factors {
-			rows = append(rows, factor.Vectors.RawRowView(state[order[f]]))
-		}
-		for t, vectors := range b.Terms {
-			product := b.scale[t]
-			for f, v := range vectors {
-				product *= rows[f][v]
+	for lo := 0; lo < b.Len(); lo += len(buffer) {
+		products := buffer[:min(len(buffer), b.Len()-lo)]
+		for _, order := range b.orders {
+			copy(products, b.scale[lo:])
+			for f, factor := range b.factors {
+				row := factor.Vectors.RawRowView(state[order[f]])
+				for t, v := range b.picks[f][lo:][:len(products)] {
+					products[t] *= row[v]
+				}
 			}
-			dst[t] += product
+			for t, product := range products {
+				dst[lo+t] += product
+			}
 		}
 	}
 }

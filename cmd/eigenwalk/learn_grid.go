@@ -34,7 +34,7 @@ type gridFlags struct {
 }
 
 // shapingVectors is the default size of the basis for spectral distances.
-const shapingVectors = 64
+const shapingVectors = 256
 
 // task is a grid with everything decided.
 type task struct {

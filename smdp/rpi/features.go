@@ -119,7 +119,8 @@ func Graph(states, k int, directed bool, options *basis.Options) Representation[
 // ManifoldOptions adjust Manifold. The zero value is the default.
 type ManifoldOptions struct {
 	// Cloud says how the sampled states become a graph. By default each axis is scaled by the
-	// reciprocal of its root-mean-square step, and about 400 evenly spaced states are kept.
+	// reciprocal of its root-mean-square step, and about 400 evenly spaced states are kept, with 50
+	// neighbours each. The wide neighbourhoods make up for a scaling that is somewhat off.
 	Cloud basis.CloudOptions
 	Basis basis.Options
 
@@ -140,6 +141,7 @@ func Manifold(k int, options *ManifoldOptions) Representation[[]float64] {
 			o.Cloud.Scale = scale
 		}
 		o.Cloud.Settings, o.Basis.Settings, o.Basis.Component, o.Cloud.Keep = s, s, basis.All, cmp.Or(o.Cloud.Keep, max(400, 10*k))
+		o.Cloud.Neighbours = cmp.Or(o.Cloud.Neighbours, 50)
 		cloud, err := basis.NewCloud(ctx, points, &o.Cloud)
 		if err != nil {
 			return nil, err

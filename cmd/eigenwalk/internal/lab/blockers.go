@@ -120,7 +120,9 @@ func (f afterMove) Values(w []float64) func([]float64, env.Team) {
 	return func(q []float64, team env.Team) {
 		for action := range q {
 			after := f.Move(team, action)
-			q[action] = table[(after[0]*n+after[1])*n+after[2]]
+			if q[action] = table[(after[0]*n+after[1])*n+after[2]]; after == team {
+				q[action] = math.Inf(-1) // standing still only costs a step
+			}
 		}
 	}
 }

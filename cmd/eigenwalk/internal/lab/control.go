@@ -35,11 +35,14 @@ func pendulum(ctx context.Context, t Trial) (Score, error) {
 	t.Episodes, t.Steps, t.Gamma = cmp.Or(t.Episodes, 50), 100, cmp.Or(t.Gamma, 0.95)
 	c := control{
 		World: env.Pendulum{}, axes: [2]string{"angle", "its rate"}, box: rpi.Box{{-math.Pi / 2, math.Pi / 2}, {-6, 6}}, rbfBox: rpi.Box{{-1. / 3, 1. / 3}, {-2, 2}},
-		cloud: basis.CloudOptions{Scale: []float64{6, 1}, Spacing: 0.3, Width: 1},
+		cloud: basis.CloudOptions{Scale: []float64{6, 1}, Spacing: 0.3, Width: 1, Neighbours: 25},
 		k:     map[string]int{Laplacian: 15, Wavelets: 15, Polynomial: 9, RBF: 10}, limit: 3000, endless: true,
 	}
 	if t.Degrees {
 		c.World, t.DeriveScale = angleInDegrees{}, true
+	}
+	if !t.DeriveScale && t.Scale == nil && cmp.Or(t.Features, Laplacian) == Laplacian {
+		t.Ridge, c.k[Laplacian] = 5, 12 // a few episodes leave the rim of the samples thin
 	}
 	rng := job.Rand(t.Seed, 1<<41)
 	c.starts = par.Fill(nil, 5, func(int) []float64 { return c.Start(rng) })
@@ -63,7 +66,7 @@ func mountainCar(ctx context.Context, t Trial) (Score, error) {
 	t.Episodes, t.Steps, t.Gamma = cmp.Or(t.Episodes, 300), 70, cmp.Or(t.Gamma, 0.99)
 	box := rpi.Box{{-1.2, 0.5}, {-0.07, 0.07}}
 	return control{
-		World: env.MountainCar{}, axes: [2]string{"position", "velocity"}, box: box, rbfBox: box,
+		World: env.MountainCar{}, axes: [2]string{"position", "velocity"}, box: box, rbfBox: box, cloud: basis.CloudOptions{Neighbours: 25},
 		k: map[string]int{Laplacian: 60, Wavelets: 60, Polynomial: 25, RBF: 10}, starts: [][]float64{{-0.5, 0}}, limit: 800,
 	}.run(ctx, t)
 }

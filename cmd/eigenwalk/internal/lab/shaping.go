@@ -39,8 +39,8 @@ func (s *Study) MapBasis(k int) (*basis.Basis, error) {
 // Potential returns minus a multiple of each state's estimated steps to the goal. An estimate that
 // errs high keeps a greedy learner on the paths that it has tried.
 func (s *Study) Potential(kind string, b *basis.Basis, goal int) ([]float64, error) {
-	const probes = 4
-	pessimism, power := tune("PES", 4), tune("POW", 0.75)
+	const probes, power = 4, 0.75
+	pessimism := map[string]float64{Spectral: 8, Manhattan: 4}[kind]
 	g, success := s.Grid, 1-Errand.Slip
 	switch kind {
 	case Unshaped:

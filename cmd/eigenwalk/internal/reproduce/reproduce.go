@@ -25,6 +25,9 @@ type experiment struct {
 var experiments = []experiment{
 	{"figure-6", embeddings}, {"figure-7", corner}, {"figure-9", fourRoomCurves}, {"figure-10", eightRoomCurves},
 	{"figure-11", partedCurves}, {"partings", partings}, {"sweep", sweep}, {"claims", claims},
+	{"chain", chainBases}, {"two-rooms", directedRooms}, {"pendulum", pendulumBases}, {"mountain-car", mountainCarBases}, {"blockers", blockerBases},
+	{"circle", circle}, {"eight-states", eightStates}, {"scaling-functions", scalingFunctions}, {"approximation", approximation},
+	{"inversion", inversion}, {"cover-time", coverTime},
 }
 
 // Names lists the experiments.
