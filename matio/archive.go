@@ -3,6 +3,7 @@ package matio
 import (
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"os"
 
@@ -26,6 +27,8 @@ func stamp(content string) []npy.Named {
 // archive reads the arrays of a .npz file. It keeps its first error, and then returns zeros.
 type archive struct {
 	arrays map[string]npy.Array
+	rows   int // of the main array, which every label must match
+	job    *job.Job
 	err    error
 }
 
@@ -40,8 +43,16 @@ func load[T any](ctx context.Context, path, content string, decode func(*archive
 	if err != nil {
 		return nil, nil, err
 	}
-	a := &archive{}
-	a.arrays, a.err = npy.ReadArchive(job.New(ctx, eigenwalk.Settings{}), f, info.Size())
+	result, labels, err := unpack(job.New(ctx, eigenwalk.Settings{}), io.NewSectionReader(f, 0, info.Size()), content, decode)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return result, labels, nil
+}
+
+func unpack[T any](j *job.Job, r *io.SectionReader, content string, decode func(*archive) *T) (*T, Labels, error) {
+	a := &archive{job: j}
+	a.arrays, a.err = npy.ReadArchive(j, r, r.Size())
 	if !a.has("content") || a.word("content") != content {
 		a.fail("it does not hold a saved %s", content)
 	}
@@ -50,7 +61,7 @@ func load[T any](ctx context.Context, path, content string, decode func(*archive
 	}
 	result, labels := decode(a), a.labels()
 	if a.err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, a.err)
+		return nil, nil, a.err
 	}
 	return result, labels, nil
 }
@@ -89,6 +100,15 @@ func (a *archive) matrix(name string, rows, cols int) dense.Matrix {
 	return dense.Matrix{}
 }
 
+// vectors returns the main array of a basis.
+func (a *archive) vectors() dense.Matrix {
+	m := a.matrix("vectors", anyLength, anyLength)
+	if a.rows = m.Rows; len(m.Data) == 0 {
+		a.fail("it has no vectors")
+	}
+	return m
+}
+
 func (a *archive) ints(name string, length int) []int {
 	x := a.floats(name, length)
 	whole := make([]int, len(x))
@@ -116,6 +136,9 @@ func (a *archive) labels() (labels Labels) {
 		l := Label{Name: name, Text: a.arrays[name].Texts()}
 		if l.Text == nil {
 			l.Numbers = a.ints(name, anyLength)
+		}
+		if l.len() != a.rows {
+			a.fail("the label %s has %d rows, not %d", shown(name), l.len(), a.rows)
 		}
 		labels = append(labels, l)
 	}

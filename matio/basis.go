@@ -2,6 +2,7 @@ package matio
 
 import (
 	"context"
+	"slices"
 
 	"github.com/eigenwalk/eigenwalk/basis"
 	"github.com/eigenwalk/eigenwalk/eigs"
@@ -30,20 +31,25 @@ func SaveBasis(ctx context.Context, path string, b *basis.Basis, labels Labels) 
 
 // LoadBasis reads what SaveBasis wrote to a .npz file.
 func LoadBasis(ctx context.Context, path string) (*basis.Basis, Labels, error) {
-	return load(ctx, path, "basis", func(a *archive) *basis.Basis {
-		vectors := a.matrix("vectors", anyLength, anyLength)
-		b := &basis.Basis{
-			Vectors: vectors.Gonum(), Values: a.floats("values", vectors.Cols),
-			Gap: a.number("gap"), CutsCluster: a.number("cuts_cluster") != 0, Recipe: a.recipe(),
-		}
-		if a.has("psi") {
-			b.Psi = a.floats("psi", vectors.Rows)
-		}
-		if a.has("vertices") {
-			b.Vertices = a.ints("vertices", vectors.Rows)
-		}
-		return b
-	})
+	return load(ctx, path, "basis", (*archive).basis)
+}
+
+func (a *archive) basis() *basis.Basis {
+	vectors := a.vectors()
+	b := &basis.Basis{
+		Vectors: vectors.Gonum(), Values: a.floats("values", vectors.Cols),
+		Gap: a.number("gap"), CutsCluster: a.number("cuts_cluster") != 0, Recipe: a.recipe(),
+	}
+	if a.has("psi") {
+		b.Psi = a.floats("psi", vectors.Rows)
+	}
+	if a.has("vertices") {
+		b.Vertices = a.ints("vertices", vectors.Rows)
+	}
+	if slices.ContainsFunc(b.Vertices, func(v int) bool { return v < 0 }) {
+		a.fail("it has a negative vertex")
+	}
+	return b
 }
 
 func flag(name string, set bool) npy.Named {

@@ -135,7 +135,11 @@ func Read(ctx context.Context, from io.Reader, options *Options) (*Input, error)
 		}
 	}
 	defer mem.Release(data)
-	return r.decode(data)
+	in, err := r.decode(data)
+	if err != nil {
+		return nil, err
+	}
+	return in, nil
 }
 
 func (r reader) gunzip(data []byte) ([]byte, error) {

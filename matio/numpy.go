@@ -3,6 +3,7 @@ package matio
 import (
 	"bytes"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/eigenwalk/eigenwalk/internal/dense"
@@ -38,6 +39,9 @@ func (r reader) numpy(data []byte) (*Input, error) {
 		return nil, a.err
 	}
 	if r.Format == Points {
+		if len(m.Data) == 0 || slices.ContainsFunc(m.Data, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+			return nil, fault(0, "the array is empty, or has a value that is not a finite number")
+		}
 		return &Input{Format: Points, Points: m.Gonum()}, nil
 	}
 	return matrixInput(NumPy)(r.sparsify(m))

@@ -24,17 +24,22 @@ func SavePartBasis(ctx context.Context, path string, b *basis.Parts, labels Labe
 
 // LoadPartBasis reads what SavePartBasis wrote to a .npz file. The labels are by row.
 func LoadPartBasis(ctx context.Context, path string) (*basis.Parts, Labels, error) {
-	return load(ctx, path, "basis in parts", func(a *archive) *basis.Parts {
-		vectors := a.matrix("vectors", anyLength, anyLength)
-		b := &basis.Parts{
-			Vectors: vectors.Gonum(), Vertex: a.ints("vertex", vectors.Rows), Part: a.ints("part", vectors.Rows),
-			First: a.ints("first", anyLength), Values: a.floats("values", anyLength), Size: int(a.number("size")), Recipe: a.recipe(),
-		}
-		if !slices.IsSorted(b.Vertex) || !slices.IsSorted(b.First) || slices.ContainsFunc(b.Part, func(p int) bool {
-			return p < 0 || p+1 >= len(b.First) || b.First[p] < 0 || b.First[p+1] > min(len(b.Values), b.First[p]+vectors.Cols)
-		}) {
-			a.fail("its parts do not fit its vectors")
-		}
-		return b
-	})
+	return load(ctx, path, "basis in parts", (*archive).parts)
+}
+
+func (a *archive) parts() *basis.Parts {
+	vectors := a.vectors()
+	b := &basis.Parts{
+		Vectors: vectors.Gonum(), Vertex: a.ints("vertex", vectors.Rows), Part: a.ints("part", vectors.Rows),
+		First: a.ints("first", anyLength), Values: a.floats("values", anyLength), Size: int(a.number("size")), Recipe: a.recipe(),
+	}
+	if !slices.IsSorted(b.Vertex) || !slices.IsSorted(b.First) || slices.ContainsFunc(b.Part, func(p int) bool {
+		return p < 0 || p+1 >= len(b.First) || b.First[p] < 0 || b.First[p+1] > min(len(b.Values), b.First[p]+vectors.Cols)
+	}) {
+		a.fail("its parts do not fit its vectors")
+	}
+	if a.err == nil && (b.Vertex[0] < 0 || b.Vertex[len(b.Vertex)-1] >= b.Size || b.First[0] != 0 || b.First[len(b.First)-1] != len(b.Values)) {
+		a.fail("its vertices or its features do not fit its size")
+	}
+	return b
 }

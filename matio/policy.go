@@ -24,19 +24,28 @@ func SavePolicy(ctx context.Context, path string, p *smdp.Policy, labels Labels)
 
 // LoadPolicy reads what SavePolicy wrote to a .npz file.
 func LoadPolicy(ctx context.Context, path string) (*smdp.Policy, error) {
-	p, _, err := load(ctx, path, "policy", func(a *archive) *smdp.Policy {
-		q := a.floats("q", anyLength)
-		state, action := a.ints("state", len(q)), a.ints("action", len(q))
-		pairs, err := smdp.NewPairs(int(a.number("states")), state, action)
-		if err != nil {
-			a.fail("%v", err)
-		}
-		for x := 0; x < len(q) && a.err == nil; x++ {
-			if pairs.Index(state[x], action[x]) != x {
-				a.fail("its pairs are not in order")
-			}
-		}
-		return &smdp.Policy{Pairs: pairs, Q: q}
-	})
+	p, _, err := load(ctx, path, "policy", (*archive).policy)
 	return p, err
+}
+
+func (a *archive) policy() *smdp.Policy {
+	q := a.floats("q", anyLength)
+	state, action := a.ints("state", len(q)), a.ints("action", len(q))
+	states := a.number("states")
+	if a.rows = len(q); a.err == nil {
+		a.err = a.job.Fits("the policy", 32*states)
+	}
+	if a.err != nil {
+		return nil
+	}
+	pairs, err := smdp.NewPairs(int(states), state, action)
+	if err != nil {
+		a.fail("%v", err)
+	}
+	for x := 0; x < len(q) && a.err == nil; x++ {
+		if pairs.Index(state[x], action[x]) != x {
+			a.fail("its pairs are not in order")
+		}
+	}
+	return &smdp.Policy{Pairs: pairs, Q: q}
 }
