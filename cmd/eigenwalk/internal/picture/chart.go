@@ -71,7 +71,7 @@ func (f *Figure) chart(a Axes, series []Series, add func(p *plot.Plot, s Series,
 	}
 	for axis, log := range map[*plot.Axis]bool{&p.X: a.LogX, &p.Y: a.LogY} {
 		if axis.Tick.Marker = plot.TickerFunc(roundTicks); log && axis.Min < axis.Max {
-			axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
+			axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.TickerFunc(decadeTicks)
 		}
 	}
 	if len(series) > 1 { // room for the legend
@@ -94,6 +94,23 @@ func roundTicks(lo, hi float64) (ticks []plot.Tick) {
 	}
 	for i := math.Ceil(lo / step); i*step <= hi && len(ticks) < 10; i++ {
 		ticks = append(ticks, plot.Tick{Value: i * step, Label: fmt.Sprintf("%.6g", i*step+0)})
+	}
+	return ticks
+}
+
+// decadeTicks marks powers of ten, and their doubles and fivefolds on a short axis.
+func decadeTicks(lo, hi float64) (ticks []plot.Tick) {
+	first, last := int(math.Floor(math.Log10(lo))), int(math.Ceil(math.Log10(hi)))
+	multiples := []float64{1}
+	if last-first <= 3 {
+		multiples = []float64{1, 2, 5}
+	}
+	for power := first; power <= last; power += 1 + (last-first)/10 {
+		for _, multiple := range multiples {
+			if v := multiple * math.Pow10(power); lo <= v && v <= hi {
+				ticks = append(ticks, plot.Tick{Value: v, Label: fmt.Sprintf("%.4g", v)})
+			}
+		}
 	}
 	return ticks
 }
