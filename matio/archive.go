@@ -134,7 +134,10 @@ func (a *archive) word(name string) string {
 func (a *archive) labels() (labels Labels) {
 	for _, name := range a.arrays["labels"].Texts() {
 		l := Label{Name: name, Text: a.arrays[name].Texts()}
-		if l.Text == nil {
+		for _, id := range a.arrays[name].Int64s() {
+			l.Numbers = append(l.Numbers, int(id))
+		}
+		if l.len() == 0 {
 			l.Numbers = a.ints(name, anyLength)
 		}
 		if l.len() != a.rows {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 )
@@ -109,8 +111,10 @@ func (b *batch) key(name []byte) (key int64, ok bool) {
 		return int64(id), true
 	}
 	if key, ok = b.places[string(name)]; !ok {
-		key, b.texts = ^int64(len(b.texts)), append(b.texts, string(name))
-		b.places[b.texts[^key]] = key
+		// An accent may be one character or two, and the name looks the same.
+		text := string(name)
+		key, b.texts = ^int64(len(b.texts)), append(b.texts, norm.NFC.String(text))
+		b.places[text] = key
 	}
 	return key, ok || utf8.Valid(name)
 }

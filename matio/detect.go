@@ -21,8 +21,8 @@ import (
 const headBytes = 8192
 
 var (
-	// A damaged banner must still reach the Matrix Market reader, which explains it.
-	marketBanner = regexp.MustCompile(`(?i)^\s*(%+\s*matrix\s*market|%%\S*\s+(matrix|vector)\s+(coordinate|array))`)
+	// A damaged or misplaced banner must still reach the Matrix Market reader, which explains it.
+	marketBanner = regexp.MustCompile(`(?i)^\s*(%+\s*matrix\s*market|%%\S*\s+(matrix|vector)\s+(coordinate|array))|%matrixmarket\S*\s+(matrix|vector)\b`)
 	mapHeader    = regexp.MustCompile(`(?i)^\s*type[ \t]+\w+\s+(height|width)\s`)
 )
 

@@ -27,7 +27,7 @@ var textSeeds = map[Format][]string{
 	GridMap:     {"type octile\nheight 2\nwidth 3\nmap\n.@.\n...\n", "####\n#..#\n####\n", "#", "0"},
 	Edges:       {"# Undirected\n# Nodes: 3 Edges: 2\n0\t1\n1\t70\n", "from;to;weight\n\"a;b\";c;1,5\nc;d;2\n", "% bip\n1 1 2\n1 2 3\n", "sep=|\n-1|2.0\n"},
 	Matrix:      {"0.5,0.5\n1,0\n", ",b,a\na,1,2\nb,3,4\n"},
-	Transitions: {"state,action,next,reward,duration,episode,done\na,0,b,1,2,1,no\nb,1,a,0,1,2,yes\n", "0 0 1\n1 0 0\n"},
+	Transitions: {"state,action,next,reward,duration,episode,done\na,0,b,1,2,1,no\nb,1,a,0,1,2,yes\n", "0 0 1\n1 0 0\n", "0 0 0 0 0"},
 	Points:      {"x,y\n0.5,1\n2,3\n4,5%\n", "name,r\na,1\nb,2\n"},
 }
 

@@ -156,7 +156,7 @@ func parseNumber(word []byte) (value float64, ok bool) {
 func shown[T string | []byte](text T) string {
 	const most = 60
 	if len(text) > most {
-		return strconv.Quote(string(text[:most]) + "...")
+		return strconv.Quote(strings.ToValidUTF8(string(text[:most]), "") + "...")
 	}
 	return strconv.Quote(string(text))
 }

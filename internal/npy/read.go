@@ -156,6 +156,14 @@ func (a Array) Numbers() ([]float64, error) {
 	return x, nil
 }
 
+// Int64s returns the values of a vector of int64, which Numbers would round, or nil for any other.
+func (a Array) Int64s() []int64 {
+	if !strings.HasSuffix(a.Type, "i8") || len(a.Shape) != 1 {
+		return nil
+	}
+	return view[int64](a)
+}
+
 // Texts returns the values of an array of strings or bytes, or nil for any other.
 func (a Array) Texts() (texts []string) {
 	switch {
