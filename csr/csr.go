@@ -128,7 +128,7 @@ func (m *Matrix) DoNonZero(fn func(i, j int, v float64)) {
 
 // Transpose returns mᵀ.
 func (m *Matrix) Transpose() *Matrix {
-	return sparse.Seal[Matrix](sparse.Open(m).Transpose(par.New(0)))
+	return sparse.Seal[Matrix](sparse.Open(m).Transpose(poolFor(sparse.Open(m))))
 }
 
 // MulVec sets dst = m·x. The two must not overlap. It panics if a length is wrong.
@@ -137,7 +137,7 @@ func (m *Matrix) MulVec(dst, x []float64) {
 	if len(dst) != a.Rows || len(x) != a.Cols {
 		panic(mat.ErrShape)
 	}
-	a.MulVec(par.New(0), dst, x)
+	a.MulVec(poolFor(a), dst, x)
 }
 
 // MulBlock sets dst = m·x, which for each column is several times faster than MulVec. The two
@@ -153,6 +153,16 @@ func Mul(a, b *Matrix) (*Matrix, error) {
 	if x.Cols != y.Rows {
 		return nil, &eigenwalk.ArgumentError{Name: "the product", Problem: fmt.Sprintf("of a %d×%d and a %d×%d matrix is not defined", x.Rows, x.Cols, y.Rows, y.Cols)}
 	}
-	pool := par.New(0)
+	pool := poolFor(x, y)
 	return finite(pool, x.Mul(pool, y))
+}
+
+// poolFor returns all cores, or nil for operands too small to share out.
+func poolFor(operands ...*sparse.Matrix) *par.Pool {
+	for _, m := range operands {
+		if m.Rows+len(m.Idx) > 1<<11 {
+			return par.New(0)
+		}
+	}
+	return nil
 }

@@ -45,16 +45,21 @@ func (p *problem) solveAndCheck(k int) (*Result, error) {
 func (p *problem) residual(s *solution) float64 {
 	x, k := s.vectors, len(s.values)
 	var image func(y dense.Matrix, first int)
-	if p.matrix != nil {
+	full := p.matrix != nil && k >= 32 && len(p.matrix.Sparse.Idx)/p.n > p.n/2 // a dense product is then faster
+	if p.matrix != nil && !full {
 		weights := p.matrix.Weights(p.Pool, x)
 		image = func(y dense.Matrix, first int) { p.matrix.MulRows(y, x, weights, first, false) }
 	} else {
 		whole := dense.New(p.n, k)
-		p.mul(whole, x)
+		if full {
+			dense.Mul(p.Pool, whole, p.matrix.Dense(p.Pool).N(), x.N())
+		} else {
+			p.mul(whole, x)
+		}
 		image = func(y dense.Matrix, first int) { y.Copy(whole.Band(first, first+y.Rows).N()) }
 	}
 	squares := dense.SumOver(p.Pool, p.n, 1, k, func(sum dense.Matrix, lo, hi int) {
-		band := dense.New(32, k)
+		band := dense.New(min(32, p.n), k)
 		for ; lo < hi; lo += band.Rows {
 			y := band.Band(0, min(band.Rows, hi-lo))
 			image(y, lo)

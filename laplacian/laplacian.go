@@ -23,14 +23,14 @@ import (
 type Kind string
 
 const (
-	// Normalized, the default, is I − (Ψ^½PΨ^-½ + Ψ^-½PᵀΨ^½)/2, or I − D^-½WD^-½.
+	// Normalized is the default: I − (Ψ^½PΨ^-½ + Ψ^-½PᵀΨ^½)/2, or I − D^-½WD^-½.
 	Normalized Kind = "normalized"
 	// Combinatorial is Ψ − (ΨP + PᵀΨ)/2, or D − W.
 	Combinatorial Kind = "combinatorial"
-	// RandomWalk, for undirected graphs, is I − D⁻¹W. It is not symmetric: its eigenvectors are
+	// RandomWalk is I − D⁻¹W, for undirected graphs. It is not symmetric: its eigenvectors are
 	// orthonormal when each vertex counts for its degree over the mean degree.
 	RandomWalk Kind = "random-walk"
-	// Beltrami, for undirected graphs, is RandomWalk on the weights D⁻¹WD⁻¹. That takes out the
+	// Beltrami is RandomWalk on the weights D⁻¹WD⁻¹. That takes out the
 	// density with which the vertices were sampled (Coifman and Lafon 2006).
 	Beltrami Kind = "beltrami"
 )

@@ -62,8 +62,8 @@ func (v *divider) sorted(lo, hi int) []int {
 
 // solve finds every eigenvalue of a range, and the eigenvectors of at least the k smallest.
 func (v *divider) solve(lo, hi, k int) {
-	if hi-lo == 1 {
-		v.z.Set(lo, lo, 1)
+	if hi-lo <= leafOrder {
+		rotate(v.d[lo:hi], v.e[lo:hi-1], v.z.Slice(lo, hi, lo, hi))
 		return
 	}
 	// T = diag(T₁, T₂) + |e|·uuᵀ, where u has ±1 on either side of the cut.

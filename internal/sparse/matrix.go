@@ -25,7 +25,7 @@ type Matrix struct {
 }
 
 // Sealed is the underlying type of csr.Matrix: a Matrix that other modules cannot reach into.
-type Sealed struct{ m Matrix }
+type Sealed struct{ m Matrix } //nolint:unused // reached through the conversions in Open and Seal
 
 // Open returns the Matrix inside a csr.Matrix. It must not be changed.
 func Open[T ~struct{ m Matrix }](sealed *T) *Matrix {

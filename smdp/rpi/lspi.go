@@ -180,8 +180,13 @@ func newEvaluator[S any](ctx context.Context, samples []Sample[S], f Features[S]
 	if len(samples) == 0 || f.Len() < 1 {
 		return nil, &eigenwalk.ArgumentError{Name: "the samples and the features", Problem: "must not be empty"}
 	}
-	if at := slices.IndexFunc(samples, func(s Sample[S]) bool { return s.Action < 0 || s.Action >= f.Actions() || len(s.Outcomes) == 0 }); at >= 0 {
-		return nil, &eigenwalk.ArgumentError{Name: fmt.Sprint("sample ", at), Problem: fmt.Sprintf("needs an outcome, and an action from 0 to %d", f.Actions()-1)}
+	badOutcome := func(o Outcome[S]) bool {
+		return o.Reward-o.Reward != 0 || !(o.Duration >= 0 && o.Probability >= 0)
+	}
+	if at := slices.IndexFunc(samples, func(s Sample[S]) bool {
+		return s.Action < 0 || s.Action >= f.Actions() || len(s.Outcomes) == 0 || slices.ContainsFunc(s.Outcomes, badOutcome)
+	}); at >= 0 {
+		return nil, &eigenwalk.ArgumentError{Name: fmt.Sprint("sample ", at), Problem: fmt.Sprintf("needs an action from 0 to %d, and outcomes with finite rewards and no negative duration or probability", f.Actions()-1)}
 	}
 	j, k := job.New(ctx, o.Settings), float64(f.Len())
 	err := par.First([]error{o.complete(), j.Fits("the equations", 8*k*k*float64(4+min(64, len(samples)/2048)))})

@@ -25,7 +25,8 @@ func blockers(rows, cols int, walls bool) func(context.Context, Trial) (Score, e
 		}
 		// The walls: one across the middle, and one from each side.
 		field, err := env.NewGrid(rows-1, cols, func(row, col int) bool {
-			return !walls || !(row == 4 && col >= 3 && col <= 6 || row == 2 && (col < 2 || col > 7))
+			blocked := row == 4 && col >= 3 && col <= 6 || row == 2 && (col < 2 || col > 7)
+			return !walls || !blocked
 		})
 		if err != nil {
 			return Score{}, err

@@ -69,6 +69,9 @@ func (f *Figure) chart(a Axes, series []Series, add func(p *plot.Plot, s Series,
 			p.Legend.Add(s.Name, key)
 		}
 	}
+	if !a.LogY && p.Y.Max-p.Y.Min < 1e-6*math.Abs(p.Y.Max) { // a constant, whose rounding should not fill the chart
+		p.Y.Min, p.Y.Max = min(0, 2*p.Y.Min), max(0, 2*p.Y.Max)
+	}
 	for axis, log := range map[*plot.Axis]bool{&p.X: a.LogX, &p.Y: a.LogY} {
 		if axis.Tick.Marker = plot.TickerFunc(roundTicks); log && axis.Min < axis.Max {
 			axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.TickerFunc(decadeTicks)

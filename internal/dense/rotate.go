@@ -1,0 +1,52 @@
+package dense
+
+import "math"
+
+// leafOrder is the largest tridiagonal matrix for which rotations beat dividing further.
+const leafOrder = 16
+
+// rotate replaces d by the eigenvalues of the small tridiagonal matrix (d, offDiagonal), and sets the
+// rows of the zero matrix z to the eigenvectors, by QL steps with Wilkinson's shift. The matrix is part
+// of one whose norm is about 1.
+func rotate(d, offDiagonal []float64, z Matrix) {
+	var e [leafOrder]float64
+	copy(e[:], offDiagonal)
+	for i := range d {
+		z.Set(i, i, 1)
+	}
+	for top := 0; top < len(d); {
+		end := top
+		for end+1 < len(d) && math.Abs(e[end]) > Eps/2*(math.Abs(d[end])+math.Abs(d[end+1]))+Eps*Eps {
+			end++
+		}
+		if e[end] = 0; end == top {
+			top++
+			continue
+		}
+		half := (d[top+1] - d[top]) / (2 * e[top])
+		pivot := d[end] - d[top] + e[top]/(half+math.Copysign(math.Sqrt(half*half+1), half))
+		sin, cos, carried := 1.0, 1.0, 0.0
+		for i := end - 1; i >= top; i-- {
+			bulge, beside := sin*e[i], cos*e[i]
+			length := math.Sqrt(bulge*bulge + pivot*pivot)
+			if length < 1e-140 { // the squares have lost digits
+				length = math.Hypot(bulge, pivot)
+			}
+			if sin, cos = 0, 1; length > 0 {
+				sin, cos = bulge/length, pivot/length
+			}
+			if i+1 < end {
+				e[i+1] = length
+			}
+			lower := d[i+1] - carried
+			mixed := (d[i]-lower)*sin + 2*cos*beside
+			carried = sin * mixed
+			d[i+1], pivot = lower+carried, cos*mixed-beside
+			upper, under := z.Row(i), z.Row(i+1)
+			for c, u := range upper {
+				upper[c], under[c] = cos*u-sin*under[c], sin*u+cos*under[c]
+			}
+		}
+		d[top], e[top] = d[top]-carried, pivot
+	}
+}
