@@ -100,11 +100,12 @@ func (r reader) text(data []byte) (text []byte, err error) {
 func isDrawn(head []byte) bool {
 	cells, others := 0, 0
 	for _, c := range head {
-		if strings.IndexByte(freeCells+wallCells, c) >= 0 {
+		switch {
+		case strings.IndexByte(freeCells+wallCells, c) >= 0:
 			cells++
-		} else if c >= '0' && c <= '9' || c == ',' || c == ';' {
+		case c >= '0' && c <= '9' || c == ',' || c == ';':
 			return false
-		} else if c > ' ' {
+		case c > ' ':
 			others++
 		}
 	}

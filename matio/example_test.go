@@ -34,7 +34,7 @@ func ExampleSaveBasis() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer os.RemoveAll(folder)
+	defer func() { _ = os.RemoveAll(folder) }()
 
 	path := filepath.Join(folder, "basis.npz")
 	if err := matio.SaveBasis(ctx, path, b, matio.Labels{*in.Names}); err != nil {

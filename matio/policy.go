@@ -33,7 +33,7 @@ func (a *archive) policy() *smdp.Policy {
 	state, action := a.ints("state", len(q)), a.ints("action", len(q))
 	states := a.number("states")
 	if a.rows = len(q); a.err == nil {
-		a.err = a.job.Fits("the policy", 32*states)
+		a.err = a.job.Fits("the policy", 32*states+8*float64(slices.Max(append(action, 0))))
 	}
 	if a.err != nil {
 		return nil

@@ -1,6 +1,9 @@
 package matio
 
 import (
+	"bytes"
+	"errors"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -11,8 +14,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/basis"
 	"github.com/eigenwalk/eigenwalk/eigs"
+	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/npy"
 	"github.com/eigenwalk/eigenwalk/smdp"
 )
@@ -153,6 +158,17 @@ func TestLoadRefusesEditedFiles(t *testing.T) {
 		}
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s with another %s: got %v, want %q", c.file, c.array.Name, err, c.want)
+		}
+	}
+}
+
+func TestLoadChecksMemoryForAPolicy(t *testing.T) {
+	for _, array := range []npy.Named{integer("states", 2e9), ints("action", slices.Repeat([]int{2e9}, 12))} {
+		data, err := os.ReadFile(edited(t, "v1-policy.npz", array))
+		must(t, err)
+		_, _, err = unpack(job.New(t.Context(), cramped), io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), "policy", (*archive).policy)
+		if _, ok := errors.AsType[*eigenwalk.MemoryError](err); !ok {
+			t.Errorf("a vast %s gave %v", array.Name, err)
 		}
 	}
 }

@@ -67,7 +67,7 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(30)
 	}
-	defer runtime.KeepAlive(make([]byte, 128<<20))
+	ballast := make([]byte, 128<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// Some steps, such as waiting for input, cannot look at the context. Writers do, and tidy up.
 	stuck := context.AfterFunc(ctx, func() {
@@ -77,6 +77,7 @@ func main() {
 	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	stuck()
 	stop()
+	runtime.KeepAlive(ballast)
 	os.Exit(code)
 }
 

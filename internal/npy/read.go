@@ -117,7 +117,7 @@ func (a Array) itemSize() int {
 func view[T any](a Array) []T {
 	var one T
 	size, data := int(unsafe.Sizeof(one)), a.Data
-	if order := a.Type[:1]; order != nativeOrder && strings.Contains("<>", order) {
+	if order := a.Type[:1]; order != nativeOrder && (order == "<" || order == ">") {
 		data = mem.Bytes(make([]float64, len(data)/8+1))[:len(data)]
 		copy(data, a.Data)
 		for item := range slices.Chunk(data, size) {
