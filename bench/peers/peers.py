@@ -30,10 +30,10 @@ from sksparse.umfpack import umf_solve
 BUDGET = 12  # seconds for one call
 DENSE_UP_TO = 10_000
 
-type Array = Any
-type Call = Callable[[], Any]
-type Judge = Callable[[Any], str]
-type Contenders = Iterator[tuple[str, Call, Judge]]
+Array = Any
+Call = Callable[[], Any]
+Judge = Callable[[Any], str]
+Contenders = Iterator[tuple[str, Call, Judge]]
 
 
 def walk(w: Array) -> Array:

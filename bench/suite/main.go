@@ -43,7 +43,7 @@ func main() {
 	check(os.MkdirAll(s.folder, 0o755))
 	fmt.Printf("goos: %s\ngoarch: %s\nkernels: %s\ncores: %d\n", runtime.GOOS, runtime.GOARCH, kernel.Name(), runtime.GOMAXPROCS(0))
 	wanted := must(regexp.Compile(*pattern))
-	for _, c := range slices.Concat(loopCases(), solverCases(*huge), otherCases()) {
+	for _, c := range slices.Concat(loopCases(), solverCases(*huge), methodCases(), otherCases()) {
 		if s.name = c.name; wanted.MatchString(c.name) {
 			c.run(s)
 		}

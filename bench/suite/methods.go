@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/eigenwalk/eigenwalk/basis"
+	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/eigs"
+	"github.com/eigenwalk/eigenwalk/internal/workload"
+	"github.com/eigenwalk/eigenwalk/laplacian"
+	"github.com/eigenwalk/eigenwalk/perron"
+)
+
+// forced times each method as a peer of the automatic choice, if it finishes within the budget.
+func forced[M ~string](s *suite, methods []M, solve func(context.Context, M) error) {
+	const budget = 3 * time.Second
+	s.time("package", func() { check(solve(ctx, "auto")) })
+	for _, method := range methods {
+		limited, cancel := context.WithTimeout(ctx, budget)
+		err := solve(limited, method)
+		if cancel(); err != nil {
+			fmt.Printf("%s/by=%s gave up: %v\n", s.name, method, err)
+			continue
+		}
+		s.time(string(method), func() { check(solve(ctx, method)) })
+	}
+}
+
+// methodCases compare our own methods, and cold with warm starts.
+func methodCases() (cases []benchCase) {
+	for _, graph := range []string{"random-1000", "rooms-100k", "queues", "wells", "web"} {
+		cases = append(cases, benchCase{"PerronMethods/" + graph, func(s *suite) {
+			w, eta := graphs[graph](), map[string]float64{"web": 0.85}[graph]
+			methods := []perron.Method{perron.GTH, perron.Complementation, perron.Power, perron.GaussSeidel, perron.Krylov, perron.Aggregation}
+			forced(s, methods, func(ctx context.Context, m perron.Method) error {
+				_, err := perron.Stationary(ctx, w, &perron.Options{Method: m, Eta: eta})
+				return err
+			})
+		}})
+	}
+	for _, graph := range []string{"random-1000", "rooms-100k", "thin", "cube", "hubs", "points"} {
+		cases = append(cases, benchCase{"EigsMethods/" + graph, func(s *suite) {
+			l := must(laplacian.Undirected(ctx, graphs[graph](), nil))
+			methods := []eigs.Method{eigs.ShiftInvert, eigs.Filtered, eigs.Lanczos}
+			if n, _ := l.Dims(); n <= 5000 {
+				methods = append(methods, eigs.Dense)
+			}
+			forced(s, methods, func(ctx context.Context, m eigs.Method) error {
+				_, err := eigs.Smallest(ctx, l, 32, &eigs.Options{Method: m})
+				return err
+			})
+		}})
+	}
+	for _, graph := range []string{"cube", "points"} {
+		cases = append(cases, benchCase{"WarmStart/" + graph, func(s *suite) {
+			w := graphs[graph]()
+			old, changed := must(basis.Undirected(ctx, w, 32, nil)), reweighed(w)
+			s.time("package", func() { must(basis.Undirected(ctx, changed, 32, &basis.Options{Start: old})) })
+			s.time("cold", func() { must(basis.Undirected(ctx, changed, 32, nil)) })
+		}})
+	}
+	return cases
+}
+
+// reweighed returns w with the edges from one vertex in 5,000 a tenth heavier.
+func reweighed(w *csr.Matrix) *csr.Matrix {
+	n, _ := w.Dims()
+	return workload.Graph(n, func(add func(i, j int, v float64)) {
+		w.DoNonZero(func(i, j int, v float64) {
+			if add(i, j, v); i%5000 == 0 {
+				add(i, j, v/10)
+			}
+		})
+	})
+}
