@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/eigenwalk/eigenwalk/bench"
 	"github.com/eigenwalk/eigenwalk/perron"
 )
@@ -24,6 +26,20 @@ func TestOutOfTimeIsARowAndBadInputAnError(t *testing.T) {
 	}
 	if _, err := bench.Compare(t.Context(), bench.Web(100, 1), nil); err == nil {
 		t.Error("a chain with dead ends was compared")
+	}
+}
+
+func TestGeneratorsHaveTheirStatedVectors(t *testing.T) {
+	queues, logPi := bench.Queues(12, 1, 2, 5)
+	r, err := perron.Stationary(t.Context(), queues, &perron.Options{Rates: true})
+	if err != nil || !floats.EqualApprox(r.Log(), logPi, 1e-12) {
+		t.Errorf("queues: %v", err)
+	}
+	if r, err = perron.Stationary(t.Context(), bench.BirthDeath(3, 0.75), nil); err != nil || !floats.EqualApprox(r.Psi, []float64{1. / 13, 3. / 13, 9. / 13}, 1e-15) {
+		t.Errorf("birth and death: %v, %v", r, err)
+	}
+	if r, err = perron.Stationary(t.Context(), bench.Lattice(3), nil); err != nil || !floats.EqualApprox(r.Psi, []float64{0.25, 0.5, 0.25}, 1e-15) {
+		t.Errorf("lattice: %v, %v", r, err)
 	}
 }
 

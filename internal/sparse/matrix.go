@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
@@ -29,14 +30,11 @@ type Sealed struct{ m Matrix } //nolint:unused // reached through the conversion
 
 // Open returns the Matrix inside a csr.Matrix. It must not be changed.
 func Open[T ~struct{ m Matrix }](sealed *T) *Matrix {
-	if sealed == nil {
+	inside := (*Matrix)(unsafe.Pointer(sealed)) // the only field; a copy would be an allocation
+	if inside == nil || inside.Ptr == nil {
 		return &Matrix{Ptr: []int{0}}
 	}
-	inside := struct{ m Matrix }(*sealed).m
-	if inside.Ptr == nil {
-		inside.Ptr = []int{0}
-	}
-	return &inside
+	return inside
 }
 
 // Seal wraps a valid Matrix as a csr.Matrix.
