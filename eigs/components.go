@@ -99,20 +99,20 @@ func (p *problem) merge(parts []*solution, members [][]int32, k int) *solution {
 		pairs, s.next = pairs[:k], min(s.next, value(pairs[k]))
 	}
 	s.vectors = dense.New(p.n, len(pairs))
-	columns := map[int][]int{} // by part: where its pairs go
+	columns := make([][]int, len(parts)) // by part: where its pairs go
 	for column, q := range pairs {
 		s.values, columns[q.part] = append(s.values, value(q)), append(columns[q.part], column)
 	}
-	for c, list := range columns {
+	p.For(len(parts), func(c int) {
 		p.Ranges(len(members[c]), rowGrain, func(lo, hi int) {
 			for i := lo; i < hi; i++ {
 				from, to := parts[c].vectors.Row(i), s.vectors.Row(int(members[c][i]))
-				for index, column := range list {
+				for index, column := range columns[c] {
 					to[column] = from[index]
 				}
 			}
 		})
-	}
+	})
 	return s
 }
 

@@ -126,7 +126,7 @@ def evaluate(w: Array, file: Path, facts: Any) -> Contenders:
 
 
 def read(_: Array, file: Path, __: Any) -> Contenders:
-    yield "scipy", lambda: sp.csr_array(scipy.io.mmread(file)), lambda _: ""
+    yield "scipy", lambda: scipy.io.mmread(file, spmatrix=False).tocsr(), lambda _: ""
 
 
 TASKS = {"Perron": perron, "Basis": basis, "Partition": partition, "Evaluate": evaluate, "Read": read}
@@ -148,7 +148,7 @@ def main(folder: str, pattern: str = "") -> None:
         facts, file = json.loads(description.read_text()), description.with_suffix(".mtx")
         if not re.search(pattern, facts["name"]):
             continue
-        w = sp.csr_array(scipy.io.mmread(file))
+        w = scipy.io.mmread(file, spmatrix=False).tocsr()
         for peer, call, judge in TASKS[facts["name"].split("/")[0]](w, file, facts):
             name = f"{facts['name']}/by={peer}"
             process = multiprocessing.get_context("fork").Process(target=measure, args=(name, call, judge))

@@ -77,8 +77,8 @@ func (c *basisCommand) Run(s *session) error {
 }
 
 func (c *basisCommand) runWavelets(s *session, in *input) error {
-	if c.Parts != 0 || c.Eta != nil || c.Component == basis.Largest || c.Laplacian != laplacian.Normalized {
-		return errors.New("--wavelets takes the whole graph's normalized walk, so not --parts, --eta, --component largest or another --laplacian")
+	if c.Start != "" || c.Parts != 0 || c.Eta != nil || c.Component == basis.Largest || c.Laplacian != laplacian.Normalized {
+		return errors.New("--wavelets takes the whole graph's normalized walk, so not --start, --parts, --eta, --component largest or another --laplacian")
 	}
 	start := time.Now()
 	tree, err := wavelet.New(s.ctx, in.matrix, &wavelet.Options{Settings: s.settings, Precision: c.Precision, Undirected: true})
