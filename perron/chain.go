@@ -21,6 +21,7 @@ type chain struct {
 	*job.Job
 	Options
 	edges *sparse.Matrix
+	shape graph.Shape // of edges, if it has been measured
 }
 
 func newChain(ctx context.Context, w *csr.Matrix, o Options) (c *chain, err error) {
@@ -65,6 +66,9 @@ func restricted[T any](x []T, vertices []int32) []T {
 // solve solves the chain on some recurrent vertices, whose edges are given.
 func (c *chain) solve(j *job.Job, edges *sparse.Matrix, vertices []int32) (*Result, error) {
 	walk := markov.NewWalk(j, edges, c.Eta)
+	if edges == c.edges {
+		walk.Shape = c.shape
+	}
 	if walk.Landing = restricted(c.Teleport, vertices); walk.Landing != nil {
 		kernel.Divide(walk.Landing, kernel.Sum(walk.Landing), walk.Landing)
 	}

@@ -129,7 +129,12 @@ func Stationary(ctx context.Context, w *csr.Matrix, options *Options) (*Result, 
 	var recurrent []int32
 	switch {
 	case c.Eta == 1:
-		classes := graph.Classify(c.edges)
+		var classes *graph.Classes
+		searches := []func(){func() { classes = graph.Classify(c.edges) }}
+		if c.edges.Rows > 1<<14 && c.Pool.Workers() > 1 { // both searches are serial, so they run side by side
+			searches = append(searches, func() { c.shape = graph.Measure(c.edges) })
+		}
+		c.Do(searches...)
 		if len(classes.DeadEnds) > 0 {
 			return nil, markov.Reducible(classes, "teleport with an eta below 1 (--eta 0.85, say)")
 		}

@@ -122,6 +122,7 @@ func (p *Plan) findBorders(j *job.Job, pattern *sparse.Matrix) {
 
 func (p *Plan) appendBorder(rows []int32, f *Front, pattern *sparse.Matrix, seen []int32, mark int32) []int32 {
 	start, end := len(rows), f.First+f.Width
+	p.Warm(f, pattern, nil)
 	add := func(at int32) {
 		if at >= end && seen[at] != mark {
 			seen[at], rows = mark, append(rows, at)

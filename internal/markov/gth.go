@@ -111,6 +111,7 @@ func (g *gth[T]) keepColumns(task int) func(*frontal.Block[T]) {
 // load adds the rates between each pivot and the later vertices.
 func (g *gth[T]) load(b *frontal.Block[T], steps []float64) {
 	pair, position, data := g.paired, g.plan.Position, b.Data
+	g.plan.Warm(b.Front, &pair.Matrix, steps, pair.Val, pair.Back)
 	for k, v := range g.plan.Order[b.First:][:b.Width] {
 		idx, out, back := pair.Both(int(v))
 		for q, u := range idx {

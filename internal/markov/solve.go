@@ -120,8 +120,10 @@ func (w *Walk) choose(r Request) (*Solution, error) {
 	}
 	guess := frontal.Guess(2*entries, graph.Shape{})
 	if guess <= max(trifling, sweeps*w.sweepCost()) {
-		shape := graph.Measure(w.W)
-		sweeps, guess = min(sweeps, float64(80+12*shape.Depth)), frontal.Guess(2*entries, shape)
+		if w.Shape == (graph.Shape{}) {
+			w.Shape = graph.Measure(w.W)
+		}
+		sweeps, guess = min(sweeps, float64(80+12*w.Shape.Depth)), frontal.Guess(2*entries, w.Shape)
 	}
 	expected := max(trifling, sweeps*w.sweepCost())
 	var err error

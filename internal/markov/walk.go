@@ -9,6 +9,7 @@ import (
 
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/frontal"
+	"github.com/eigenwalk/eigenwalk/internal/graph"
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
 	"github.com/eigenwalk/eigenwalk/internal/par"
@@ -26,6 +27,7 @@ type Walk struct {
 	// Landing is where a jump lands, with sum 1; nil for anywhere. Every vertex can be reached from it.
 	Landing []float64
 	Advisor frontal.Advisor
+	Shape   graph.Shape // of W, if it has been measured
 
 	rescaled []float64 // the factor of each row; nil if all are 1
 	paired   *sparse.Paired
