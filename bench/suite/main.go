@@ -24,7 +24,7 @@ func main() {
 	var (
 		pattern = flag.String("run", "", "time only the cases whose names match this regular expression")
 		count   = flag.Int("count", 3, "measurements of each")
-		huge    = flag.Bool("huge", false, "include ten million vertices, which needs 16 GB")
+		huge    = flag.Bool("huge", false, "include the cases that need up to 20 GB")
 		keep    = flag.String("keep", "", "keep the inputs and answers in this folder, for bench/peers")
 		results = flag.String("report", "", "time nothing, and summarise this file of results")
 		chart   = flag.String("chart", "", "with -report, draw the speed-ups to this PNG file")
@@ -43,7 +43,11 @@ func main() {
 	check(os.MkdirAll(s.folder, 0o755))
 	fmt.Printf("goos: %s\ngoarch: %s\nkernels: %s\ncores: %d\n", runtime.GOOS, runtime.GOARCH, kernel.Name(), runtime.GOMAXPROCS(0))
 	wanted := must(regexp.Compile(*pattern))
-	for _, c := range slices.Concat(loopCases(), solverCases(*huge), methodCases(), otherCases()) {
+	cases := slices.Concat(loopCases(), solverCases(), methodCases(), otherCases())
+	if *huge {
+		cases = append(cases, scaleCase("rooms-10M"), waveletCase(400_000))
+	}
+	for _, c := range cases {
 		if s.name = c.name; wanted.MatchString(c.name) {
 			c.run(s)
 		}

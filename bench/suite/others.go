@@ -18,7 +18,9 @@ func waveletCase(points int) benchCase {
 	return benchCase{fmt.Sprintf("Wavelets/n=%d", points), func(s *suite) {
 		w := workload.Nearest(workload.TwoRooms(points, 7), 8, true)
 		s.time("package", func() { must(wavelet.New(ctx, w, nil)) }, peakMemory)
-		s.command("basis", s.write(w), "--wavelets", "-k", 32)
+		if points < 100_000 { // this process still holds its memory
+			s.command("basis", s.write(w), "--wavelets", "-k", 32)
+		}
 	}}
 }
 

@@ -126,8 +126,8 @@ func evaluateCase(graph string) benchCase {
 	}}
 }
 
-func solverCases(huge bool) []benchCase {
-	cases := []benchCase{
+func solverCases() []benchCase {
+	return []benchCase{
 		perronCase("random-10", 1), perronCase("random-100", 1), perronCase("random-1000", 1), perronCase("rooms-1M", 1),
 		perronCase("maze", 1), perronCase("thin", 1), perronCase("queues", 1), perronCase("wells", 1),
 		perronCase("web-100", 0.85), perronCase("web", 0.85),
@@ -143,8 +143,4 @@ func solverCases(huge bool) []benchCase {
 		evaluateCase("random-100"), evaluateCase("rooms-1M"),
 		scaleCase("rooms-100k"), scaleCase("rooms-1M"),
 	}
-	if huge {
-		cases = append(cases, scaleCase("rooms-10M"))
-	}
-	return cases
 }
