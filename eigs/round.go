@@ -87,7 +87,8 @@ func (s *searcher) round(want int, seed block) (next block, open bool, err error
 
 // capacity returns the size of the basis in blocks: the best that the space and memory allow.
 func (s *searcher) capacity(want int) (int, error) {
-	blocks := min(basisBlocks(want), s.room()/panel-3)
+	const roomy = 7e9 // bytes; past this, more restarts are a better price than more memory
+	blocks := min(basisBlocks(want), s.room()/panel-3, max(leastBasisBlocks(want), int(roomy/(8*panel*float64(s.n)))))
 	cost, _ := s.f.spent()
 	for {
 		err := s.Fits("the Lanczos basis", basisBytes(s.n, s.k, blocks+len(s.space.locked))+10*float64(cost.FactorEntries))

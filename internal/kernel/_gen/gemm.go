@@ -104,7 +104,7 @@ func (p *product) tile(height, vectors int) {
 			ADDQ(p.ldc, c)
 		}
 	}
-	unlessEqual(argument("keep"), 0, func() {
+	unlessZero(argument("keep"), func() {
 		each(copyOf(p.c), func(sum vec, m Mem, mask reg.Register) { VADDPD(p.load(m, mask), sum, sum) })
 	})
 	each(p.c, p.store)

@@ -192,10 +192,10 @@ func whileAtLeast(count Op, step int, body func()) {
 	place(end)
 }
 
-// unlessEqual runs body if x is not y.
-func unlessEqual(x Op, y int, body func()) {
+// unlessZero runs body if x is not y.
+func unlessZero(x Op, body func()) {
 	end := label("skip")
-	CMPQ(x, U8(y))
+	CMPQ(x, U8(0))
 	JEQ(end)
 	body()
 	place(end)

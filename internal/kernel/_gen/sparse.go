@@ -35,7 +35,7 @@ func (s isa) sparsePanel() {
 		CMPQ(at, end)
 		JLT(top)
 		place(empty)
-		unlessEqual(argument("minus"), 0, func() {
+		unlessZero(argument("minus"), func() {
 			for i, sum := range sums {
 				VSUBPD(s.load(Mem{Base: y, Disp: i * s.bytes()}, masks[i]), sum, sum)
 			}
@@ -70,17 +70,17 @@ func (s isa) sparseVector() {
 		}
 		PREFETCHT0(Mem{Base: val, Index: at, Scale: 8, Disp: ahead})
 		PREFETCHT0(Mem{Base: idx, Index: at, Scale: 4, Disp: ahead})
-		unlessEqual(ordered, 0, func() {
+		unlessZero(ordered, func() {
 			MOVLQSX(Mem{Base: order}, row)
 			ADDQ(U8(4), order)
 		})
-		unlessEqual(argument("keep"), 0, func() { VMOVSD(out, sums[1]) })
+		unlessZero(argument("keep"), func() { VMOVSD(out, sums[1]) })
 		whileAtLeast(left, 2, func() {
 			add(sums[0], 0)
 			add(sums[1], 1)
 			ADDQ(U8(2), at)
 		})
-		unlessEqual(left, 0, func() {
+		unlessZero(left, func() {
 			add(sums[0], 0)
 			INCQ(at)
 		})

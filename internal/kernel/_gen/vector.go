@@ -29,7 +29,7 @@ func (s isa) along(unroll int, visit func(lanes)) {
 		whileAtLeast(n, unroll*s.lanes, func() { run(unroll, nil) })
 	}
 	whileAtLeast(n, s.lanes, func() { run(1, nil) })
-	unlessEqual(n, 0, func() { run(1, s.mask(n, 0)) })
+	unlessZero(n, func() { run(1, s.mask(n, 0)) })
 }
 
 func (s isa) dot() {
