@@ -88,10 +88,12 @@ func (s *searcher) round(want int, seed block) (next block, open bool, err error
 // capacity returns the size of the basis in blocks: the best that the space and memory allow.
 func (s *searcher) capacity(want int) (int, error) {
 	const roomy = 7e9 // bytes; past this, more restarts are a better price than more memory
-	blocks := min(basisBlocks(want), s.room()/panel-3, max(leastBasisBlocks(want), int(roomy/(8*panel*float64(s.n)))))
+	blocks := min(basisBlocks(want), s.room()/panel-3, max(leastBasisBlocks(want), int(roomy/(8*panel*float64(s.n)))-len(s.space.locked)))
 	cost, _ := s.f.spent()
+	factor := 10 * float64(cost.FactorEntries)
+	held := factor + 8*panel*float64(s.n)*float64(len(s.space.locked)+len(s.space.v)+len(s.space.spare))
 	for {
-		err := s.Fits("the Lanczos basis", basisBytes(s.n, s.k, blocks+len(s.space.locked))+10*float64(cost.FactorEntries))
+		err := s.FitsHolding("the Lanczos basis", basisBytes(s.n, s.k, blocks+len(s.space.locked))+factor, held)
 		if err == nil || blocks <= leastBasisBlocks(want) {
 			return max(blocks, leastBasisBlocks(want)), err
 		}

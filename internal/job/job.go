@@ -58,14 +58,17 @@ func Rand(seed, stream uint64) *rand.Rand {
 }
 
 // Fits returns a MemoryError if what needs more bytes than the job may take.
-func (j *Job) Fits(what string, bytes float64) error {
+func (j *Job) Fits(what string, bytes float64) error { return j.FitsHolding(what, bytes, 0) }
+
+// FitsHolding is Fits for work that already holds some of its bytes, which are therefore not free.
+func (j *Job) FitsHolding(what string, bytes, held float64) error {
 	const surelyFree = 64 << 20 // spares small calls a look at the system
 	limit := j.settings.MemoryLimit
 	if limit <= 0 {
 		if bytes <= surelyFree {
 			return nil
 		}
-		limit = mem.Available()
+		limit = int64(min(float64(mem.Available())+held, math.MaxInt64/2))
 	}
 	if bytes > float64(limit) {
 		return &eigenwalk.MemoryError{What: what, Needed: int64(min(bytes, math.MaxInt64/2)), Limit: limit}

@@ -192,7 +192,7 @@ func whileAtLeast(count Op, step int, body func()) {
 	place(end)
 }
 
-// unlessZero runs body if x is not y.
+// unlessZero runs body if x is not 0.
 func unlessZero(x Op, body func()) {
 	end := label("skip")
 	CMPQ(x, U8(0))
