@@ -87,7 +87,7 @@ func (s *searcher) round(want int, seed block) (next block, open bool, err error
 
 // capacity returns the size of the basis in blocks: the best that the space and memory allow.
 func (s *searcher) capacity(want int) (int, error) {
-	const roomy = 7e9 // bytes; past this, more restarts are a better price than more memory
+	const roomy = 6e9 // bytes; past this, more restarts are a better price than more memory
 	blocks := min(basisBlocks(want), s.room()/panel-3, max(leastBasisBlocks(want), int(roomy/(8*panel*float64(s.n)))-len(s.space.locked)))
 	cost, _ := s.f.spent()
 	factor := 10 * float64(cost.FactorEntries)
