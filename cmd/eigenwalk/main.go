@@ -71,7 +71,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// Some steps, such as waiting for input, cannot look at the context. Writers do, and tidy up.
 	stuck := context.AfterFunc(ctx, func() {
-		time.Sleep(700 * time.Millisecond)
+		time.Sleep(400 * time.Millisecond)
 		os.Exit(interrupted(os.Stderr))
 	})
 	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
