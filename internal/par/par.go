@@ -26,6 +26,7 @@ type Pool struct {
 
 	workers int
 	posted  atomic.Int64 // loops ever opened
+	hired   atomic.Int64 // helpers ever started
 
 	mu      sync.Mutex
 	open    []*loop // oldest first
@@ -61,34 +62,60 @@ func (p *Pool) Cancelled() bool {
 	}
 }
 
+// loop is cut into shares. Each goroutine starts on its own, and then helps with the others.
 type loop struct {
-	n             int64
-	body          func(int)
-	claimed, left atomic.Int64
-	done          chan struct{}
+	body   func(int)
+	shares []share
+	left   atomic.Int64
+	done   chan struct{}
 }
 
-func (l *loop) exhausted() bool { return l.claimed.Load() >= l.n }
+// share is the items from next to end. It fills a cache line.
+type share struct {
+	next atomic.Int64
+	end  int64
+	_    [48]byte
+}
 
-func (l *loop) work() {
-	for i := l.claimed.Add(1) - 1; i < l.n; i = l.claimed.Add(1) - 1 {
-		l.body(int(i))
-		if l.left.Add(-1) == 0 {
-			close(l.done)
+func (l *loop) exhausted() bool {
+	for s := range l.shares {
+		if l.shares[s].next.Load() < l.shares[s].end {
+			return false
 		}
+	}
+	return true
+}
+
+func (l *loop) work(seat int) {
+	finished := int64(0)
+	for turn := range l.shares {
+		s := &l.shares[(seat+turn)%len(l.shares)]
+		for i := s.next.Add(1) - 1; i < s.end; i = s.next.Add(1) - 1 {
+			l.body(int(i))
+			finished++
+		}
+	}
+	if finished > 0 && l.left.Add(-finished) == 0 {
+		close(l.done)
 	}
 }
 
 // For calls body(i) for each i in [0, n), starting them in order, and waits for all.
-func (p *Pool) For(n int, body func(i int)) {
+func (p *Pool) For(n int, body func(i int)) { p.run(n, 1, body) }
+
+func (p *Pool) run(n, shares int, body func(i int)) {
 	if n <= 1 || p.Workers() == 1 {
 		for i := range n {
 			body(i)
 		}
 		return
 	}
-	l := &loop{n: int64(n), body: body, done: make(chan struct{})}
-	l.left.Store(l.n)
+	l := &loop{body: body, shares: make([]share, shares), done: make(chan struct{})}
+	for s := range l.shares {
+		l.shares[s].next.Store(int64(n * s / shares))
+		l.shares[s].end = int64(n * (s + 1) / shares)
+	}
+	l.left.Store(int64(n))
 	p.mu.Lock()
 	p.open = append(p.open, l)
 	hired := max(0, min(p.workers-p.running, n-1))
@@ -98,7 +125,7 @@ func (p *Pool) For(n int, body func(i int)) {
 	for range hired {
 		go p.help()
 	}
-	l.work()
+	l.work(0)
 	p.wait(l)
 }
 
@@ -109,9 +136,14 @@ func (p *Pool) Do(tasks ...func()) { p.For(len(tasks), func(i int) { tasks[i]() 
 func Pieces(n, grain int) int { return (n + grain - 1) / grain }
 
 // Ranges calls body on consecutive ranges of at most grain items that cover [0, n).
-// The range that starts at lo is number lo/grain.
+// The range that starts at lo is number lo/grain. From one loop to the next a goroutine takes
+// the same part of [0, n) if it can, so the data stays in its core's cache.
 func (p *Pool) Ranges(n, grain int, body func(lo, hi int)) {
-	p.For(Pieces(n, grain), func(i int) { body(i*grain, min(n, (i+1)*grain)) })
+	if 0 < n && n <= grain {
+		body(0, n)
+		return
+	}
+	p.run(Pieces(n, grain), p.Workers(), func(i int) { body(i*grain, min(n, (i+1)*grain)) })
 }
 
 // Map is Ranges with one result for each range, in order.
@@ -152,6 +184,7 @@ func (p *Pool) prune() { p.open = slices.DeleteFunc(p.open, (*loop).exhausted) }
 
 // help works on the oldest open loop until none comes for a while.
 func (p *Pool) help() {
+	seat := 1 + int(p.hired.Add(1))%(p.workers-1)
 	for patient := true; ; {
 		p.mu.Lock()
 		p.prune()
@@ -167,7 +200,7 @@ func (p *Pool) help() {
 		seen := p.posted.Load()
 		p.mu.Unlock()
 		if l != nil {
-			l.work()
+			l.work(seat)
 			patient = true
 		} else {
 			patient = poll(func() bool { return p.posted.Load() != seen })
