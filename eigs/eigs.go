@@ -59,7 +59,8 @@ type Options struct {
 	MaxProducts int
 
 	// Start has columns near the wanted eigenvectors, such as those of a slightly different matrix.
-	// It changes only the time: a start that lacks an eigenvector does not hide it.
+	// It changes only the time: a start that lacks an eigenvector does not hide it. It saves most
+	// if it has k columns, in the order of a Result.
 	Start *mat.Dense
 
 	// Deflate has columns that span known eigenvectors. The answer leaves those pairs out.

@@ -42,12 +42,12 @@ type filter struct {
 }
 
 func (p *problem) newFilter(k int) (*filter, error) {
-	t := &filter{problem: p, k: k, ordered: p.matrix, cut: -p.norm, top: p.norm, cost: Cost{Method: Lanczos}}
+	t := &filter{problem: p, k: k, cut: -p.norm, top: p.norm, cost: Cost{Method: Lanczos}}
 	t.scratch = []block{dense.New(p.n, panel), dense.New(p.n, panel)}
 	if p.matrix == nil {
 		t.scratch = append(t.scratch, dense.New(p.n, panel))
-	} else if t.order = graph.LocalOrder(p.matrix.Sparse, cacheRows); t.order != nil {
-		t.ordered = p.matrix.Permute(p.Pool, t.order)
+	} else {
+		t.order, t.ordered = p.reordered()
 	}
 	if p.options.Method == Lanczos {
 		return t, nil
@@ -73,6 +73,25 @@ func (p *problem) newFilter(k int) (*filter, error) {
 	return t, nil
 }
 
+// reordered returns the vertex in each row (nil for the given order) that suits products, and A
+// in that order.
+func (p *problem) reordered() ([]int32, *operator.Symmetric) {
+	if order := graph.LocalOrder(p.matrix.Sparse, cacheRows); order != nil {
+		return order, p.matrix.Permute(p.Pool, order)
+	}
+	return nil, p.matrix
+}
+
+// chebyshevArgument returns the scale and shift that take cut to 1 and top to −1.
+func chebyshevArgument(cut, top float64) (scale, shift float64) {
+	return -2 / (top - cut), (top + cut) / (top - cut)
+}
+
+// chebyshevRate returns the logarithm of the growth at λ, for each degree of the polynomial.
+func chebyshevRate(lambda, cut, top float64) float64 {
+	return math.Acosh(1 + 2*max(0, cut-lambda)/(top-cut))
+}
+
 func (t *filter) layout() ([]int32, int) { return t.order, t.n }
 func (t *filter) purifies() bool         { return false }
 func (t *filter) spent() (Cost, float64) { return t.cost, float64(t.degree) * t.blockProductCost() }
@@ -88,7 +107,7 @@ func (t *filter) degreeFor(cut, typical float64) int {
 	if t.cost.Method == Lanczos || !(cut < t.top-(t.top-t.lowest)/10) {
 		return 1
 	}
-	rate := func(lambda float64) float64 { return math.Acosh(1 + 2*max(0, cut-lambda)/(t.top-cut)) }
+	rate := func(lambda float64) float64 { return chebyshevRate(lambda, cut, t.top) }
 	degree := min(maxDegree, aimedGain/rate(typical), lowestGain/rate(t.lowest))
 	if t.matrix != nil && t.matrix.Null != nil {
 		degree = min(degree, nullGain/rate(0))
@@ -101,7 +120,7 @@ func (t *filter) argument() (scale, shift float64) {
 	if t.degree == 1 {
 		return -1, 0
 	}
-	return -2 / (t.top - t.cut), (t.top + t.cut) / (t.top - t.cut)
+	return chebyshevArgument(t.cut, t.top)
 }
 
 func (t *filter) prepare(s *searcher, want int) error {

@@ -1,12 +1,18 @@
 package eigs_test
 
 import (
+	"context"
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/eigs"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/workload"
+	"github.com/eigenwalk/eigenwalk/laplacian"
 )
 
 func TestStartAndDeflateOnEveryRoute(t *testing.T) {
@@ -41,5 +47,68 @@ func TestStartAndDeflateOnEveryRoute(t *testing.T) {
 	mixed.Set(0, 0, 1)
 	if _, err := eigs.Smallest(t.Context(), s.a, k, &eigs.Options{Deflate: &mixed}); err == nil {
 		t.Error("vectors that are not eigenvectors were deflated")
+	}
+}
+
+// without returns the first k+1 vectors of r but one, with some noise.
+func without(r *eigs.Result, k, missing int, noise float64) *mat.Dense {
+	n, _ := r.Vectors.Dims()
+	start, rng := mat.NewDense(n, k, nil), job.Rand(1, uint64(missing))
+	start.Apply(func(i, c int, _ float64) float64 {
+		if c >= missing {
+			c++
+		}
+		return r.Vectors.At(i, c) + noise*rng.NormFloat64()
+	}, start)
+	return start
+}
+
+func TestStartsThatLackAVectorOnHardCases(t *testing.T) {
+	for name, s := range hardCases(t) {
+		if n, _ := s.a.Dims(); s.stiff || s.k == n {
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for sign, solve := range map[float64]func(context.Context, eigs.Operator, int, *eigs.Options) (*eigs.Result, error){1: eigs.Smallest, -1: eigs.Largest} {
+				known, err := solve(t.Context(), s.a, s.k+1, nil)
+				if err != nil {
+					t.Fatal(err)
+				}
+				for _, missing := range []int{0, s.k / 2, s.k - 1, s.k} {
+					r, err := solve(t.Context(), s.a, s.k, &eigs.Options{Method: eigs.Filtered, Start: without(known, s.k, missing, 1e-5*float64(missing%2))})
+					if err != nil {
+						t.Fatal(missing, err)
+					}
+					s.check(t, r, sign)
+				}
+			}
+		})
+	}
+}
+
+func TestANearStartIsRefined(t *testing.T) {
+	w := workload.Lattice(15, 14, 13)
+	for name, o := range map[string]laplacian.Options{"plain": {}, "teleporting": {Eta: 0.85}, "combinatorial": {Kind: laplacian.Combinatorial}} {
+		for _, k := range []int{4, 20, 70} {
+			solve := func(w *csr.Matrix, start *mat.Dense) (*laplacian.Laplacian, *eigs.Result) {
+				l, err := laplacian.Directed(t.Context(), w, &o)
+				if err != nil {
+					t.Fatal(err)
+				}
+				r, err := eigs.Smallest(t.Context(), l, k, &eigs.Options{Method: eigs.Filtered, Start: start})
+				if err != nil {
+					t.Fatal(err)
+				}
+				return l, r
+			}
+			_, old := solve(w, nil)
+			changed := workload.Reweighed(w, 500)
+			l, cold := solve(changed, nil)
+			r := eigs.Refined(t, l, k, old.Vectors)
+			if r == nil || !floats.EqualApprox(r, cold.Values, 1e-6*cold.Values[k-1]) {
+				t.Errorf("%s, k = %d: got %v, want %v", name, k, r, cold.Values)
+			}
+		}
 	}
 }

@@ -140,3 +140,23 @@ func (p *problem) residualTolerance(largest float64) float64 {
 
 // valueTolerance is the contract's bound on the error of an eigenvalue.
 func (p *problem) valueTolerance(largest float64) float64 { return 1e-6*largest + 1e-14*p.norm }
+
+// pairTolerance is the residual that a pair is worked to, where gap is its distance from the
+// values not yet seen. A value is within its residual, or its residual squared over that gap.
+func (p *problem) pairTolerance(largest, gap float64) float64 {
+	margin, accuracy := 0.7, p.valueTolerance(largest)
+	if p.strict {
+		margin = 0.01
+	}
+	return min(margin*p.residualTolerance(largest), max(accuracy/10, min(gap/resolved, math.Sqrt(accuracy*gap/3))))
+}
+
+// settleNull makes a Laplacian's first value exactly 0, and no other negative.
+func (p *problem) settleNull(values []float64) {
+	if p.matrix != nil && p.matrix.Null != nil {
+		values[0] = 0
+		for i := range values {
+			values[i] = max(0, values[i])
+		}
+	}
+}

@@ -113,17 +113,10 @@ func (s *searcher) read(want, count int) (*reading, error) {
 	for i := range count {
 		r.lambda[i], r.residual[i], noise[i] = s.f.estimate(r.theta[i], pairs.residual(i), r.theta[0])
 	}
-	margin := 0.7
-	if s.strict {
-		margin = 0.01
-	}
 	for i := range min(want, count) {
 		// Each pair is held to the least Λ that could include it, since later rounds may lower Λ.
 		largest := s.magnitude(r.lambda[0], r.lambda[i])
-		tolerance, accuracy := margin*s.residualTolerance(largest), s.valueTolerance(largest)
-		// A value is within its residual, or its residual squared over the gap to unseen values.
-		gap := r.blockWidth(i)
-		tolerance = min(tolerance, max(accuracy/10, min(gap/resolved, math.Sqrt(accuracy*gap/3))))
+		tolerance := s.pairTolerance(largest, r.blockWidth(i))
 		if r.worst = max(r.worst, r.residual[i]/tolerance); i > r.converged {
 			continue
 		}

@@ -36,6 +36,18 @@ func (p *problem) solveConnected(k int) (*solution, error) {
 	if method == Dense || !hasRoom(p.n-len(p.deflated.values), k) || method == Auto && p.n <= 4*k+160 && p.Fits("", dense.EigenBytes(p.n)) == nil {
 		return p.solveDense(k)
 	}
+	s, products := p.refine(k)
+	var err error
+	if s == nil {
+		s, err = p.solveByLanczos(k)
+	}
+	if s != nil {
+		s.cost.Products += products
+	}
+	return s, err
+}
+
+func (p *problem) solveByLanczos(k int) (*solution, error) {
 	factor, err := p.shouldFactor(k)
 	if err != nil {
 		return nil, err
@@ -57,6 +69,25 @@ func (p *problem) solveConnected(k int) (*solution, error) {
 		return p.solveDense(k)
 	}
 	return s, err
+}
+
+// refiningBudget returns what correcting the start may cost, which is 0 if it is not worth trying.
+func (p *problem) refiningBudget(k int) float64 {
+	switch method := p.options.Method; {
+	case p.start.Cols < k || p.matrix == nil || len(p.deflated.values) > 0 || method != Auto && method != Filtered:
+		return 0
+	case method == Filtered:
+		return math.Inf(1)
+	}
+	shape := graph.Measure(p.matrix.Sparse)
+	budget := 3 * frontal.Guess(len(p.matrix.Sparse.Idx), shape)
+	if plan := p.matrix.Advisor.Plan; plan != nil {
+		budget = p.factoringCost(plan, k)
+	}
+	if p.filteringCost(shape.Depth, k) > budget {
+		return 0
+	}
+	return budget
 }
 
 func (p *problem) shouldFactor(k int) (bool, error) {
@@ -146,12 +177,7 @@ func (p *problem) solveDense(k int) (*solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.matrix != nil && p.matrix.Null != nil {
-		values[0] = 0
-		for i := range values {
-			values[i] = max(0, values[i])
-		}
-	}
+	p.settleNull(values)
 	if s.values, s.vectors = values[:k:k], dense.New(p.n, k); k < p.n-known.Cols {
 		s.next = values[k]
 	}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/eigenwalk/eigenwalk/basis"
-	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/eigs"
 	"github.com/eigenwalk/eigenwalk/internal/workload"
 	"github.com/eigenwalk/eigenwalk/laplacian"
@@ -56,22 +55,10 @@ func methodCases() (cases []benchCase) {
 	for _, graph := range []string{"cube", "points"} {
 		cases = append(cases, benchCase{"WarmStart/" + graph, func(s *suite) {
 			w := graphs[graph]()
-			old, changed := must(basis.Undirected(ctx, w, 32, nil)), reweighed(w)
+			old, changed := must(basis.Undirected(ctx, w, 32, nil)), workload.Reweighed(w, 5000)
 			s.time("package", func() { must(basis.Undirected(ctx, changed, 32, &basis.Options{Start: old})) })
 			s.time("cold", func() { must(basis.Undirected(ctx, changed, 32, nil)) })
 		}})
 	}
 	return cases
-}
-
-// reweighed returns w with the edges from one vertex in 5,000 a tenth heavier.
-func reweighed(w *csr.Matrix) *csr.Matrix {
-	n, _ := w.Dims()
-	return workload.Graph(n, func(add func(i, j int, v float64)) {
-		w.DoNonZero(func(i, j int, v float64) {
-			if add(i, j, v); i%5000 == 0 {
-				add(i, j, v/10)
-			}
-		})
-	})
 }

@@ -58,30 +58,37 @@ func normalise(a Matrix) float64 {
 // Orthonormal returns orthonormal columns with the span of x's, less any that are dependent to
 // about seven digits.
 func Orthonormal(j *job.Job, x Matrix) (Matrix, error) {
-	for range 2 { // the second pass removes what rounding left in the first
-		gram := Gram(j.Pool, x, x)
-		lengths := make([]float64, x.Cols)
-		for c := range lengths {
-			lengths[c] = math.Sqrt(max(gram.At(c, c), 1e-300))
-		}
-		for r := range lengths {
-			for c := range lengths {
-				gram.Set(r, c, gram.At(r, c)/lengths[r]/lengths[c])
-			}
-		}
-		values, vectors, err := Eigen(j, gram, x.Cols)
+	for pass := 0; pass < 2 && x.Cols > 0; pass++ { // the second removes what rounding left in the first
+		white, err := Whiten(j, Gram(j.Pool, x, x))
 		if err != nil {
 			return Matrix{}, err
 		}
-		dependent, _ := slices.BinarySearch(values, 1e-14*values[len(values)-1]+1e-300)
-		for r := dependent; r < x.Cols; r++ {
-			for c, length := range lengths {
-				vectors.Set(r, c, vectors.At(r, c)/length/math.Sqrt(values[r]))
-			}
-		}
-		if x = Product(j.Pool, x.N(), vectors.Band(dependent, x.Cols).T()); x.Cols == 0 {
-			break
-		}
+		x = Product(j.Pool, x.N(), white.T())
 	}
 	return x, nil
+}
+
+// Whiten returns W with W·G·Wᵀ = I, where G is the Gram matrix in the upper triangle of gram, which
+// it destroys. W lacks a row for each vector that is dependent to about seven digits.
+func Whiten(j *job.Job, gram Matrix) (Matrix, error) {
+	lengths := make([]float64, gram.Cols)
+	for c := range lengths {
+		lengths[c] = math.Sqrt(max(gram.At(c, c), 1e-300))
+	}
+	for r := range lengths {
+		for c := range lengths {
+			gram.Set(r, c, gram.At(r, c)/lengths[r]/lengths[c])
+		}
+	}
+	values, vectors, err := Eigen(j, gram, gram.Cols)
+	if err != nil {
+		return Matrix{}, err
+	}
+	dependent, _ := slices.BinarySearch(values, 1e-14*values[len(values)-1]+1e-300)
+	for r := dependent; r < gram.Cols; r++ {
+		for c, length := range lengths {
+			vectors.Set(r, c, vectors.At(r, c)/length/math.Sqrt(values[r]))
+		}
+	}
+	return vectors.Band(dependent, gram.Cols), nil
 }

@@ -26,7 +26,7 @@ const (
 type scratch struct{ a, b []float64 }
 
 var scratches = sync.Pool{New: func() any {
-	return &scratch{mem.Aligned(blockRows * depth), mem.Aligned(depth * blockCols)}
+	return &scratch{mem.Aligned[float64](blockRows * depth), mem.Aligned[float64](depth * blockCols)}
 }}
 
 // product is C = alpha·A·B, or C += that.

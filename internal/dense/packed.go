@@ -14,7 +14,7 @@ type Packed struct {
 
 // Pack lays out b.
 func Pack(b Operand) Packed {
-	p := Packed{b.rows, b.cols, mem.Aligned(b.rows * par.Pieces(b.cols, stripWidth) * stripWidth)}
+	p := Packed{b.rows, b.cols, mem.Aligned[float64](b.rows * par.Pieces(b.cols, stripWidth) * stripWidth)}
 	pack(p.data, 1, b)
 	return p
 }

@@ -62,16 +62,42 @@ func TestMulInPlaceMatchesGonum(t *testing.T) {
 	}
 }
 
+func pattern(rng *rand.Rand, rows, cols int) (ptr []int, idx []int32) {
+	ptr, idx = []int{1}, []int32{0}
+	for range rows {
+		for range rng.IntN(6) {
+			idx = append(idx, rng.Int32N(int32(cols)))
+		}
+		ptr = append(ptr, len(idx))
+	}
+	return ptr, idx
+}
+
+func TestSparseSingleMatchesTwin(t *testing.T) {
+	agree(t, func(s set, rng *rand.Rand) []float64 {
+		whole := func(n int) []float32 { // so that float32 is exact
+			x := make([]float32, n)
+			for i := range x {
+				x[i] = float32(rng.IntN(41) - 20)
+			}
+			return x
+		}
+		rows, cols, width := 1+rng.IntN(20), 1+rng.IntN(20), SinglePanel*(1+rng.IntN(3))
+		ptr, idx := pattern(rng, rows, cols)
+		y, ldf := whole((rows+1)*width), width+rng.IntN(20)
+		s.sparseSingle(ptr, idx, whole(len(idx)), whole(cols*width), whole(rows*width), y, whole(rows*ldf), ldf, whole(width), (*[3]float32)(whole(3)))
+		out := make([]float64, len(y))
+		for i, v := range y {
+			out[i] = float64(v)
+		}
+		return out
+	})
+}
+
 func TestSparseProductsMatchTwin(t *testing.T) {
 	agree(t, func(s set, rng *rand.Rand) []float64 {
 		rows, cols, width := 1+rng.IntN(20), 1+rng.IntN(20), 1+rng.IntN(Panel)
-		ptr, idx := []int{1}, []int32{0}
-		for range rows {
-			for range rng.IntN(6) {
-				idx = append(idx, rng.Int32N(int32(cols)))
-			}
-			ptr = append(ptr, len(idx))
-		}
+		ptr, idx := pattern(rng, rows, cols)
 		ldx, ldy := width+rng.IntN(3), width+rng.IntN(3)
 		y := random(rng, rows*ldy+Panel)
 		s.sparsePanel(ptr, idx, random(rng, len(idx)), random(rng, cols*ldx), ldx, y, ldy, width, rng.IntN(2))

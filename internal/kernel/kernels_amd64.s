@@ -912,6 +912,176 @@ end42:
 	VZEROUPPER
 	RET
 
+// func sparseSingleAVX512(ptr []int, idx []int32, val []float32, x []float32, own []float32, y []float32, force []float32, ldf int, weights []float32, step *[3]float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sparseSingleAVX512(SB), NOSPLIT, $0-208
+	MOVQ         step+200(FP), AX
+	VBROADCASTSS (AX), Z0
+	MOVQ         step+200(FP), AX
+	VBROADCASTSS 4(AX), Z1
+	MOVQ         step+200(FP), AX
+	VBROADCASTSS 8(AX), Z2
+	MOVQ         ptr_base+0(FP), AX
+	MOVQ         ptr_len+8(FP), CX
+	MOVQ         idx_base+24(FP), DX
+	MOVQ         val_base+48(FP), BX
+	MOVQ         x_base+72(FP), SI
+	MOVQ         own_base+96(FP), DI
+	MOVQ         y_base+120(FP), R8
+	MOVQ         force_base+144(FP), R9
+	MOVQ         weights_base+176(FP), R10
+	MOVQ         (AX), R11
+	DECQ         CX
+	MOVQ         weights_len+184(FP), R12
+	CMPQ         R12, $0x20
+	JLE          fewer47
+	CMPQ         CX, $0x01
+	JLT          end49
+
+loop48:
+	ADDQ   $0x08, AX
+	MOVQ   (AX), R12
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	SUBQ   R11, R12
+	CMPQ   R12, $0x01
+	JLT    end51
+
+loop50:
+	VBROADCASTSS (BX)(R11*4), Z6
+	MOVLQSX      (DX)(R11*4), R13
+	IMUL3Q       $0x000000c0, R13, R13
+	VFMADD231PS  (SI)(R13*1), Z6, Z3
+	VFMADD231PS  64(SI)(R13*1), Z6, Z4
+	VFMADD231PS  128(SI)(R13*1), Z6, Z5
+	INCQ         R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop50
+
+end51:
+	VMOVUPD     (R10), Z6
+	VMULPS      (R9), Z6, Z6
+	VFMADD231PS (R8), Z2, Z6
+	VFMADD231PS (DI), Z1, Z6
+	VFMADD231PS Z3, Z0, Z6
+	VMOVUPD     Z6, (R8)
+	VMOVUPD     64(R10), Z3
+	VMULPS      64(R9), Z3, Z3
+	VFMADD231PS 64(R8), Z2, Z3
+	VFMADD231PS 64(DI), Z1, Z3
+	VFMADD231PS Z4, Z0, Z3
+	VMOVUPD     Z3, 64(R8)
+	VMOVUPD     128(R10), Z3
+	VMULPS      128(R9), Z3, Z3
+	VFMADD231PS 128(R8), Z2, Z3
+	VFMADD231PS 128(DI), Z1, Z3
+	VFMADD231PS Z5, Z0, Z3
+	VMOVUPD     Z3, 128(R8)
+	ADDQ        $0x000000c0, DI
+	ADDQ        $0x000000c0, R8
+	MOVQ        ldf+168(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         loop48
+
+end49:
+	JMP chosen46
+
+fewer47:
+	CMPQ R12, $0x10
+	JLE  fewer52
+	CMPQ CX, $0x01
+	JLT  end54
+
+loop53:
+	ADDQ   $0x08, AX
+	MOVQ   (AX), R12
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	SUBQ   R11, R12
+	CMPQ   R12, $0x01
+	JLT    end56
+
+loop55:
+	VBROADCASTSS (BX)(R11*4), Z5
+	MOVLQSX      (DX)(R11*4), R13
+	IMUL3Q       $0x00000080, R13, R13
+	VFMADD231PS  (SI)(R13*1), Z5, Z3
+	VFMADD231PS  64(SI)(R13*1), Z5, Z4
+	INCQ         R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop55
+
+end56:
+	VMOVUPD     (R10), Z5
+	VMULPS      (R9), Z5, Z5
+	VFMADD231PS (R8), Z2, Z5
+	VFMADD231PS (DI), Z1, Z5
+	VFMADD231PS Z3, Z0, Z5
+	VMOVUPD     Z5, (R8)
+	VMOVUPD     64(R10), Z3
+	VMULPS      64(R9), Z3, Z3
+	VFMADD231PS 64(R8), Z2, Z3
+	VFMADD231PS 64(DI), Z1, Z3
+	VFMADD231PS Z4, Z0, Z3
+	VMOVUPD     Z3, 64(R8)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, R8
+	MOVQ        ldf+168(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         loop53
+
+end54:
+	JMP chosen46
+
+fewer52:
+	CMPQ CX, $0x01
+	JLT  end58
+
+loop57:
+	ADDQ   $0x08, AX
+	MOVQ   (AX), R12
+	VXORPD Z3, Z3, Z3
+	SUBQ   R11, R12
+	CMPQ   R12, $0x01
+	JLT    end60
+
+loop59:
+	VBROADCASTSS (BX)(R11*4), Z4
+	MOVLQSX      (DX)(R11*4), R13
+	IMUL3Q       $0x00000040, R13, R13
+	VFMADD231PS  (SI)(R13*1), Z4, Z3
+	INCQ         R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop59
+
+end60:
+	VMOVUPD     (R10), Z4
+	VMULPS      (R9), Z4, Z4
+	VFMADD231PS (R8), Z2, Z4
+	VFMADD231PS (DI), Z1, Z4
+	VFMADD231PS Z3, Z0, Z4
+	VMOVUPD     Z4, (R8)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	MOVQ        ldf+168(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         loop57
+
+end58:
+chosen46:
+	VZEROUPPER
+	RET
+
 // func forwardAVX512(strips [][4]int32, rows []int32, val []float64, x []float64)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·forwardAVX512(SB), NOSPLIT, $0-96
@@ -921,12 +1091,12 @@ TEXT ·forwardAVX512(SB), NOSPLIT, $0-96
 	MOVQ x_base+72(FP), BX
 	MOVQ strips_len+8(FP), SI
 	CMPQ SI, $0x01
-	JLT  end47
+	JLT  end62
 
-loop46:
+loop61:
 	MOVLQSX          4(AX), DI
 	CMPQ             DI, $0x03
-	JLE              fewer49
+	JLE              fewer64
 	MOVLQSX          (AX), DI
 	SHLQ             $0x06, DI
 	VMOVUPD          (BX)(DI*1), Z0
@@ -955,9 +1125,9 @@ loop46:
 	MOVLQSX          8(AX), DI
 	MOVLQSX          12(AX), R8
 	CMPQ             R8, $0x01
-	JLT              end51
+	JLT              end66
 
-loop50:
+loop65:
 	MOVLQSX          (CX)(DI*4), R9
 	PREFETCHT0       2048(DX)
 	SHLQ             $0x06, R9
@@ -971,14 +1141,14 @@ loop50:
 	ADDQ             $0x20, DX
 	SUBQ             $0x01, R8
 	CMPQ             R8, $0x01
-	JGE              loop50
+	JGE              loop65
 
-end51:
-	JMP chosen48
+end66:
+	JMP chosen63
 
-fewer49:
+fewer64:
 	CMPQ             DI, $0x02
-	JLE              fewer52
+	JLE              fewer67
 	MOVLQSX          (AX), DI
 	SHLQ             $0x06, DI
 	VMOVUPD          (BX)(DI*1), Z0
@@ -1000,9 +1170,9 @@ fewer49:
 	MOVLQSX          8(AX), DI
 	MOVLQSX          12(AX), R8
 	CMPQ             R8, $0x01
-	JLT              end54
+	JLT              end69
 
-loop53:
+loop68:
 	MOVLQSX          (CX)(DI*4), R9
 	PREFETCHT0       2048(DX)
 	SHLQ             $0x06, R9
@@ -1015,14 +1185,14 @@ loop53:
 	ADDQ             $0x18, DX
 	SUBQ             $0x01, R8
 	CMPQ             R8, $0x01
-	JGE              loop53
+	JGE              loop68
 
-end54:
-	JMP chosen48
+end69:
+	JMP chosen63
 
-fewer52:
+fewer67:
 	CMPQ             DI, $0x01
-	JLE              fewer55
+	JLE              fewer70
 	MOVLQSX          (AX), DI
 	SHLQ             $0x06, DI
 	VMOVUPD          (BX)(DI*1), Z0
@@ -1038,9 +1208,9 @@ fewer52:
 	MOVLQSX          8(AX), DI
 	MOVLQSX          12(AX), R8
 	CMPQ             R8, $0x01
-	JLT              end57
+	JLT              end72
 
-loop56:
+loop71:
 	MOVLQSX          (CX)(DI*4), R9
 	PREFETCHT0       2048(DX)
 	SHLQ             $0x06, R9
@@ -1052,12 +1222,12 @@ loop56:
 	ADDQ             $0x10, DX
 	SUBQ             $0x01, R8
 	CMPQ             R8, $0x01
-	JGE              loop56
+	JGE              loop71
 
-end57:
-	JMP chosen48
+end72:
+	JMP chosen63
 
-fewer55:
+fewer70:
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Z0
@@ -1068,9 +1238,9 @@ fewer55:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end59
+	JLT          end74
 
-loop58:
+loop73:
 	MOVLQSX          (CX)(DI*4), R9
 	PREFETCHT0       2048(DX)
 	SHLQ             $0x06, R9
@@ -1081,16 +1251,16 @@ loop58:
 	ADDQ             $0x08, DX
 	SUBQ             $0x01, R8
 	CMPQ             R8, $0x01
-	JGE              loop58
+	JGE              loop73
 
-end59:
-chosen48:
+end74:
+chosen63:
 	ADDQ $0x10, AX
 	SUBQ $0x01, SI
 	CMPQ SI, $0x01
-	JGE  loop46
+	JGE  loop61
 
-end47:
+end62:
 	VZEROUPPER
 	RET
 
@@ -1108,13 +1278,13 @@ TEXT ·backwardAVX512(SB), NOSPLIT, $0-96
 	SHLQ $0x04, DI
 	ADDQ DI, AX
 	CMPQ SI, $0x01
-	JLT  end61
+	JLT  end76
 
-loop60:
+loop75:
 	SUBQ    $0x10, AX
 	MOVLQSX 4(AX), DI
 	CMPQ    DI, $0x03
-	JLE     fewer63
+	JLE     fewer78
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Z0
@@ -1125,9 +1295,9 @@ loop60:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end65
+	JLT     end80
 
-loop64:
+loop79:
 	SUBQ             $0x20, DX
 	MOVLQSX          (CX)(R8*4), R10
 	PREFETCHT0       -2048(DX)
@@ -1140,9 +1310,9 @@ loop64:
 	ADDQ             $-1, R8
 	SUBQ             $0x01, R9
 	CMPQ             R9, $0x01
-	JGE              loop64
+	JGE              loop79
 
-end65:
+end80:
 	SUBQ             $0x50, DX
 	VFMADD231PD.BCST 48(DX), Z3, Z0
 	VFMADD231PD.BCST 56(DX), Z3, Z1
@@ -1154,11 +1324,11 @@ end65:
 	VFMADD231PD.BCST 8(DX), Z1, Z0
 	VMOVUPD          Z1, 64(BX)(DI*1)
 	VMOVUPD          Z0, (BX)(DI*1)
-	JMP              chosen62
+	JMP              chosen77
 
-fewer63:
+fewer78:
 	CMPQ    DI, $0x02
-	JLE     fewer66
+	JLE     fewer81
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Z0
@@ -1168,9 +1338,9 @@ fewer63:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end68
+	JLT     end83
 
-loop67:
+loop82:
 	SUBQ             $0x18, DX
 	MOVLQSX          (CX)(R8*4), R10
 	PREFETCHT0       -2048(DX)
@@ -1182,9 +1352,9 @@ loop67:
 	ADDQ             $-1, R8
 	SUBQ             $0x01, R9
 	CMPQ             R9, $0x01
-	JGE              loop67
+	JGE              loop82
 
-end68:
+end83:
 	SUBQ             $0x30, DX
 	VFMADD231PD.BCST 24(DX), Z2, Z0
 	VFMADD231PD.BCST 32(DX), Z2, Z1
@@ -1192,11 +1362,11 @@ end68:
 	VFMADD231PD.BCST 8(DX), Z1, Z0
 	VMOVUPD          Z1, 64(BX)(DI*1)
 	VMOVUPD          Z0, (BX)(DI*1)
-	JMP              chosen62
+	JMP              chosen77
 
-fewer66:
+fewer81:
 	CMPQ    DI, $0x01
-	JLE     fewer69
+	JLE     fewer84
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Z0
@@ -1205,9 +1375,9 @@ fewer66:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end71
+	JLT     end86
 
-loop70:
+loop85:
 	SUBQ             $0x10, DX
 	MOVLQSX          (CX)(R8*4), R10
 	PREFETCHT0       -2048(DX)
@@ -1218,16 +1388,16 @@ loop70:
 	ADDQ             $-1, R8
 	SUBQ             $0x01, R9
 	CMPQ             R9, $0x01
-	JGE              loop70
+	JGE              loop85
 
-end71:
+end86:
 	SUBQ             $0x18, DX
 	VFMADD231PD.BCST 8(DX), Z1, Z0
 	VMOVUPD          Z1, 64(BX)(DI*1)
 	VMOVUPD          Z0, (BX)(DI*1)
-	JMP              chosen62
+	JMP              chosen77
 
-fewer69:
+fewer84:
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Z0
@@ -1235,9 +1405,9 @@ fewer69:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end73
+	JLT     end88
 
-loop72:
+loop87:
 	SUBQ             $0x08, DX
 	MOVLQSX          (CX)(R8*4), R10
 	PREFETCHT0       -2048(DX)
@@ -1247,18 +1417,18 @@ loop72:
 	ADDQ             $-1, R8
 	SUBQ             $0x01, R9
 	CMPQ             R9, $0x01
-	JGE              loop72
+	JGE              loop87
 
-end73:
+end88:
 	SUBQ    $0x08, DX
 	VMOVUPD Z0, (BX)(DI*1)
 
-chosen62:
+chosen77:
 	SUBQ $0x01, SI
 	CMPQ SI, $0x01
-	JGE  loop60
+	JGE  loop75
 
-end61:
+end76:
 	VZEROUPPER
 	RET
 
@@ -1274,9 +1444,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	MOVQ   x_len+8(FP), DX
 	MOVQ   $0x00000000, BX
 	CMPQ   DX, $0x20
-	JLT    end75
+	JLT    end90
 
-loop74:
+loop89:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -1292,24 +1462,24 @@ loop74:
 	ADDQ        $0x20, BX
 	SUBQ        $0x20, DX
 	CMPQ        DX, $0x20
-	JGE         loop74
+	JGE         loop89
 
-end75:
+end90:
 	CMPQ DX, $0x08
-	JLT  end77
+	JLT  end92
 
-loop76:
+loop91:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VFMADD231PD Z4, Z5, Z0
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         loop76
+	JGE         loop91
 
-end77:
+end92:
 	CMPQ        DX, $0x00
-	JEQ         skip78
+	JEQ         skip93
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -1318,7 +1488,7 @@ end77:
 	VFMADD231PD Z4, Z5, Z0
 	ADDQ        $0x08, BX
 
-skip78:
+skip93:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -1343,9 +1513,9 @@ TEXT ·sumAVX512(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	MOVQ   $0x00000000, DX
 	CMPQ   CX, $0x20
-	JLT    end80
+	JLT    end95
 
-loop79:
+loop94:
 	VMOVUPD (AX)(DX*8), Z4
 	VADDPD  Z4, Z0, Z0
 	VMOVUPD 64(AX)(DX*8), Z4
@@ -1357,23 +1527,23 @@ loop79:
 	ADDQ    $0x20, DX
 	SUBQ    $0x20, CX
 	CMPQ    CX, $0x20
-	JGE     loop79
+	JGE     loop94
 
-end80:
+end95:
 	CMPQ CX, $0x08
-	JLT  end82
+	JLT  end97
 
-loop81:
+loop96:
 	VMOVUPD (AX)(DX*8), Z4
 	VADDPD  Z4, Z0, Z0
 	ADDQ    $0x08, DX
 	SUBQ    $0x08, CX
 	CMPQ    CX, $0x08
-	JGE     loop81
+	JGE     loop96
 
-end82:
+end97:
 	CMPQ      CX, $0x00
-	JEQ       skip83
+	JEQ       skip98
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
@@ -1381,7 +1551,7 @@ end82:
 	VADDPD    Z4, Z0, Z0
 	ADDQ      $0x08, DX
 
-skip83:
+skip98:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -1404,9 +1574,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x20
-	JLT          end85
+	JLT          end100
 
-loop84:
+loop99:
 	VMOVUPD     (CX)(BX*8), Z1
 	VMOVUPD     (AX)(BX*8), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -1426,13 +1596,13 @@ loop84:
 	ADDQ        $0x20, BX
 	SUBQ        $0x20, DX
 	CMPQ        DX, $0x20
-	JGE         loop84
+	JGE         loop99
 
-end85:
+end100:
 	CMPQ DX, $0x08
-	JLT  end87
+	JLT  end102
 
-loop86:
+loop101:
 	VMOVUPD     (CX)(BX*8), Z1
 	VMOVUPD     (AX)(BX*8), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -1440,11 +1610,11 @@ loop86:
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         loop86
+	JGE         loop101
 
-end87:
+end102:
 	CMPQ        DX, $0x00
-	JEQ         skip88
+	JEQ         skip103
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -1454,7 +1624,7 @@ end87:
 	VMOVUPD     Z1, K1, (CX)(BX*8)
 	ADDQ        $0x08, BX
 
-skip88:
+skip103:
 	VZEROUPPER
 	RET
 
@@ -1467,9 +1637,9 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x20
-	JLT          end90
+	JLT          end105
 
-loop89:
+loop104:
 	VMOVUPD (AX)(BX*8), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (CX)(BX*8)
@@ -1485,24 +1655,24 @@ loop89:
 	ADDQ    $0x20, BX
 	SUBQ    $0x20, DX
 	CMPQ    DX, $0x20
-	JGE     loop89
+	JGE     loop104
 
-end90:
+end105:
 	CMPQ DX, $0x08
-	JLT  end92
+	JLT  end107
 
-loop91:
+loop106:
 	VMOVUPD (AX)(BX*8), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (CX)(BX*8)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, DX
 	CMPQ    DX, $0x08
-	JGE     loop91
+	JGE     loop106
 
-end92:
+end107:
 	CMPQ      DX, $0x00
-	JEQ       skip93
+	JEQ       skip108
 	MOVQ      $-1, SI
 	BZHIQ     DX, SI, SI
 	KMOVW     SI, K1
@@ -1511,7 +1681,7 @@ end92:
 	VMOVUPD   Z1, K1, (CX)(BX*8)
 	ADDQ      $0x08, BX
 
-skip93:
+skip108:
 	VZEROUPPER
 	RET
 
@@ -1524,9 +1694,9 @@ TEXT ·divideAVX512(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x20
-	JLT          end95
+	JLT          end110
 
-loop94:
+loop109:
 	VMOVUPD (AX)(BX*8), Z1
 	VDIVPD  Z0, Z1, Z1
 	VMOVUPD Z1, (CX)(BX*8)
@@ -1542,24 +1712,24 @@ loop94:
 	ADDQ    $0x20, BX
 	SUBQ    $0x20, DX
 	CMPQ    DX, $0x20
-	JGE     loop94
+	JGE     loop109
 
-end95:
+end110:
 	CMPQ DX, $0x08
-	JLT  end97
+	JLT  end112
 
-loop96:
+loop111:
 	VMOVUPD (AX)(BX*8), Z1
 	VDIVPD  Z0, Z1, Z1
 	VMOVUPD Z1, (CX)(BX*8)
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, DX
 	CMPQ    DX, $0x08
-	JGE     loop96
+	JGE     loop111
 
-end97:
+end112:
 	CMPQ      DX, $0x00
-	JEQ       skip98
+	JEQ       skip113
 	MOVQ      $-1, SI
 	BZHIQ     DX, SI, SI
 	KMOVW     SI, K1
@@ -1568,7 +1738,7 @@ end97:
 	VMOVUPD   Z1, K1, (CX)(BX*8)
 	ADDQ      $0x08, BX
 
-skip98:
+skip113:
 	VZEROUPPER
 	RET
 
@@ -1598,9 +1768,9 @@ TEXT ·dotAxpy4AVX512(SB), NOSPLIT, $0-128
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x08
-	JLT          end100
+	JLT          end115
 
-loop99:
+loop114:
 	VMOVUPD     (AX)(BX*8), Z8
 	VMOVUPD     (CX)(BX*8), Z9
 	VMOVUPD     (SI)(BX*8), Z10
@@ -1619,11 +1789,11 @@ loop99:
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         loop99
+	JGE         loop114
 
-end100:
+end115:
 	CMPQ        DX, $0x00
-	JEQ         skip101
+	JEQ         skip116
 	MOVQ        $-1, R10
 	BZHIQ       DX, R10, R10
 	KMOVW       R10, K1
@@ -1644,7 +1814,7 @@ end100:
 	VMOVUPD     Z9, K1, (CX)(BX*8)
 	ADDQ        $0x08, BX
 
-skip101:
+skip116:
 	MOVQ          dots_base+104(FP), AX
 	VEXTRACTF64X4 $0x01, Z0, Y4
 	VADDPD        Y4, Y0, Y0
@@ -1689,50 +1859,50 @@ TEXT ·scatterAVX512(SB), NOSPLIT, $256-88
 	MOVQ index_len+64(FP), DX
 	MOVQ $0x00000000, BX
 
-batch102:
+batch117:
 	MOVQ AX, SI
 	LEAQ 256(AX), DI
 
-open103:
+open118:
 	MOVLQSX (CX)(BX*4), R8
 	ANDQ    $-8, R8
 	MOVL    BX, (SI)
 	MOVL    R8, 4(SI)
 	XORQ    R9, R9
 
-lane104:
+lane119:
 	MOVLQSX (CX)(BX*4), R10
 	SUBQ    R8, R10
 	CMPQ    R10, $0x08
-	JGE     closed105
+	JGE     closed120
 	BTSQ    R10, R9
 	INCQ    BX
 	CMPQ    BX, DX
-	JLT     lane104
+	JLT     lane119
 
-closed105:
+closed120:
 	MOVQ R9, 8(SI)
 	ADDQ $0x10, SI
 	CMPQ BX, DX
-	JGE  described106
+	JGE  described121
 	CMPQ SI, DI
-	JLT  open103
+	JLT  open118
 
-described106:
+described121:
 	MOVQ    DX, DI
 	MOVQ    $0x00000000, R8
 	MOVQ    src_base+32(FP), R9
 	CMPQ    upper+80(FP), $0x00
 	CMOVQNE BX, DI
 
-row107:
+row122:
 	MOVQ    AX, R11
 	MOVLQSX (CX)(R8*4), R10
 	IMULQ   stride+24(FP), R10
 	MOVQ    dst_base+0(FP), R12
 	LEAQ    (R12)(R10*8), R10
 
-group108:
+group123:
 	MOVLQSX     (R11), R12
 	MOVLQSX     4(R11), R13
 	KMOVW       8(R11), K1
@@ -1741,13 +1911,13 @@ group108:
 	VMOVUPD     Z0, (R10)(R13*8)
 	ADDQ        $0x10, R11
 	CMPQ        R11, SI
-	JLT         group108
+	JLT         group123
 	LEAQ        (R9)(DX*8), R9
 	INCQ        R8
 	CMPQ        R8, DI
-	JLT         row107
+	JLT         row122
 	CMPQ        BX, DX
-	JLT         batch102
+	JLT         batch117
 	VZEROUPPER
 	RET
 
@@ -1765,11 +1935,11 @@ TEXT ·gemmAVX2(SB), NOSPLIT, $8-136
 	LEAQ (AX)(AX*2), CX
 	MOVQ $0x00000000, (SP)
 
-strip109:
+strip124:
 	MOVQ    n+8(FP), DI
 	SUBQ    (SP), DI
 	CMPQ    DI, $0x04
-	JLE     fewer111
+	JLE     fewer126
 	MOVQ    $0x00000004, R8
 	SUBQ    $0x04, DI
 	CMPQ    DI, R8
@@ -1783,9 +1953,9 @@ strip109:
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    m+0(FP), R9
 	CMPQ    R9, $0x06
-	JLT     end113
+	JLT     end128
 
-loop112:
+loop127:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1806,7 +1976,7 @@ loop112:
 	MOVQ   k+16(FP), R13
 	MOVQ   DI, R14
 
-step114:
+step129:
 	PREFETCHT0   2048(R14)
 	ADDQ         $0x40, R14
 	VMOVUPD      (R12), Y13
@@ -1833,9 +2003,9 @@ step114:
 	ADDQ         DX, R11
 	ADDQ         BX, R12
 	DECQ         R13
-	JNE          step114
+	JNE          step129
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip115
+	JEQ          skip130
 	MOVQ         R8, R10
 	VMOVUPD      (R10), Y13
 	VADDPD       Y13, Y1, Y1
@@ -1868,7 +2038,7 @@ step114:
 	VADDPD       Y13, Y12, Y12
 	ADDQ         SI, R10
 
-skip115:
+skip130:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       SI, R8
@@ -1891,13 +2061,13 @@ skip115:
 	ADDQ       R10, DI
 	SUBQ       $0x06, R9
 	CMPQ       R9, $0x06
-	JGE        loop112
+	JGE        loop127
 
-end113:
+end128:
 	CMPQ R9, $0x02
-	JLT  end117
+	JLT  end132
 
-loop116:
+loop131:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1908,7 +2078,7 @@ loop116:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step118:
+step133:
 	VMOVUPD      (R11), Y5
 	VMASKMOVPD   32(R11), Y0, Y6
 	VBROADCASTSD (R10), Y7
@@ -1920,9 +2090,9 @@ step118:
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step118
+	JNE          step133
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip119
+	JEQ          skip134
 	MOVQ         R8, R10
 	VMOVUPD      (R10), Y5
 	VADDPD       Y5, Y1, Y1
@@ -1935,7 +2105,7 @@ step118:
 	VADDPD       Y5, Y4, Y4
 	ADDQ         SI, R10
 
-skip119:
+skip134:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       SI, R8
@@ -1946,13 +2116,13 @@ skip119:
 	ADDQ       R10, DI
 	SUBQ       $0x02, R9
 	CMPQ       R9, $0x02
-	JGE        loop116
+	JGE        loop131
 
-end117:
+end132:
 	CMPQ R9, $0x01
-	JLT  end121
+	JLT  end136
 
-loop120:
+loop135:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   DI, R10
@@ -1961,7 +2131,7 @@ loop120:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step122:
+step137:
 	VMOVUPD      (R11), Y3
 	VMASKMOVPD   32(R11), Y0, Y4
 	VBROADCASTSD (R10), Y5
@@ -1970,9 +2140,9 @@ step122:
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step122
+	JNE          step137
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip123
+	JEQ          skip138
 	MOVQ         R8, R10
 	VMOVUPD      (R10), Y3
 	VADDPD       Y3, Y1, Y1
@@ -1980,7 +2150,7 @@ step122:
 	VADDPD       Y3, Y2, Y2
 	ADDQ         SI, R10
 
-skip123:
+skip138:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       SI, R8
@@ -1988,12 +2158,12 @@ skip123:
 	ADDQ       R10, DI
 	SUBQ       $0x01, R9
 	CMPQ       R9, $0x01
-	JGE        loop120
+	JGE        loop135
 
-end121:
-	JMP chosen110
+end136:
+	JMP chosen125
 
-fewer111:
+fewer126:
 	MOVQ    $0x00000004, R8
 	SUBQ    $0x00, DI
 	CMPQ    DI, R8
@@ -2007,9 +2177,9 @@ fewer111:
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    m+0(FP), R9
 	CMPQ    R9, $0x06
-	JLT     end125
+	JLT     end140
 
-loop124:
+loop139:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -2024,7 +2194,7 @@ loop124:
 	MOVQ   k+16(FP), R13
 	MOVQ   DI, R14
 
-step126:
+step141:
 	PREFETCHT0   2048(R14)
 	ADDQ         $0x40, R14
 	VMASKMOVPD   (R12), Y0, Y7
@@ -2044,9 +2214,9 @@ step126:
 	ADDQ         DX, R11
 	ADDQ         BX, R12
 	DECQ         R13
-	JNE          step126
+	JNE          step141
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip127
+	JEQ          skip142
 	MOVQ         R8, R10
 	VMASKMOVPD   (R10), Y0, Y7
 	VADDPD       Y7, Y1, Y1
@@ -2067,7 +2237,7 @@ step126:
 	VADDPD       Y7, Y6, Y6
 	ADDQ         SI, R10
 
-skip127:
+skip142:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       SI, R8
 	VMASKMOVPD Y2, Y0, (R8)
@@ -2084,13 +2254,13 @@ skip127:
 	ADDQ       R10, DI
 	SUBQ       $0x06, R9
 	CMPQ       R9, $0x06
-	JGE        loop124
+	JGE        loop139
 
-end125:
+end140:
 	CMPQ R9, $0x02
-	JLT  end129
+	JLT  end144
 
-loop128:
+loop143:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   DI, R10
@@ -2099,7 +2269,7 @@ loop128:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step130:
+step145:
 	VMASKMOVPD   (R11), Y0, Y3
 	VBROADCASTSD (R10), Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -2108,9 +2278,9 @@ step130:
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step130
+	JNE          step145
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip131
+	JEQ          skip146
 	MOVQ         R8, R10
 	VMASKMOVPD   (R10), Y0, Y3
 	VADDPD       Y3, Y1, Y1
@@ -2119,7 +2289,7 @@ step130:
 	VADDPD       Y3, Y2, Y2
 	ADDQ         SI, R10
 
-skip131:
+skip146:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       SI, R8
 	VMASKMOVPD Y2, Y0, (R8)
@@ -2128,13 +2298,13 @@ skip131:
 	ADDQ       R10, DI
 	SUBQ       $0x02, R9
 	CMPQ       R9, $0x02
-	JGE        loop128
+	JGE        loop143
 
-end129:
+end144:
 	CMPQ R9, $0x01
-	JLT  end133
+	JLT  end148
 
-loop132:
+loop147:
 	VXORPD Y1, Y1, Y1
 	MOVQ   DI, R10
 	MOVQ   b_base+64(FP), R11
@@ -2142,36 +2312,36 @@ loop132:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step134:
+step149:
 	VMASKMOVPD   (R11), Y0, Y2
 	VBROADCASTSD (R10), Y3
 	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step134
+	JNE          step149
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip135
+	JEQ          skip150
 	MOVQ         R8, R10
 	VMASKMOVPD   (R10), Y0, Y2
 	VADDPD       Y2, Y1, Y1
 	ADDQ         SI, R10
 
-skip135:
+skip150:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       SI, R8
 	IMUL3Q     $0x00000001, AX, R10
 	ADDQ       R10, DI
 	SUBQ       $0x01, R9
 	CMPQ       R9, $0x01
-	JGE        loop132
+	JGE        loop147
 
-end133:
-chosen110:
+end148:
+chosen125:
 	ADDQ $0x08, (SP)
 	MOVQ n+8(FP), DI
 	CMPQ (SP), DI
-	JLT  strip109
+	JLT  strip124
 	VZEROUPPER
 	RET
 
@@ -2199,17 +2369,17 @@ TEXT ·sparsePanelAVX2(SB), NOSPLIT, $0-152
 	MOVQ    (AX), R10
 	DECQ    CX
 	CMPQ    CX, $0x01
-	JLT     end137
+	JLT     end152
 
-loop136:
+loop151:
 	ADDQ   $0x08, AX
 	MOVQ   (AX), R11
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	CMPQ   R10, R11
-	JGE    empty139
+	JGE    empty154
 
-entry138:
+entry153:
 	MOVLQSX      (DX)(R10*4), R12
 	IMULQ        DI, R12
 	VMASKMOVPD   (SI)(R12*1), Y0, Y4
@@ -2219,25 +2389,243 @@ entry138:
 	VFMADD231PD  Y6, Y5, Y3
 	INCQ         R10
 	CMPQ         R10, R11
-	JLT          entry138
+	JLT          entry153
 
-empty139:
+empty154:
 	CMPQ       minus+144(FP), $0x00
-	JEQ        skip140
+	JEQ        skip155
 	VMASKMOVPD (R8), Y0, Y4
 	VSUBPD     Y4, Y2, Y2
 	VMASKMOVPD 32(R8), Y1, Y4
 	VSUBPD     Y4, Y3, Y3
 
-skip140:
+skip155:
 	VMASKMOVPD Y2, Y0, (R8)
 	VMASKMOVPD Y3, Y1, 32(R8)
 	ADDQ       R9, R8
 	SUBQ       $0x01, CX
 	CMPQ       CX, $0x01
-	JGE        loop136
+	JGE        loop151
 
-end137:
+end152:
+	VZEROUPPER
+	RET
+
+// func sparseSingleAVX2(ptr []int, idx []int32, val []float32, x []float32, own []float32, y []float32, force []float32, ldf int, weights []float32, step *[3]float32)
+// Requires: AVX, FMA3
+TEXT ·sparseSingleAVX2(SB), NOSPLIT, $0-208
+	MOVQ         step+200(FP), AX
+	VBROADCASTSS (AX), Y0
+	MOVQ         step+200(FP), AX
+	VBROADCASTSS 4(AX), Y1
+	MOVQ         step+200(FP), AX
+	VBROADCASTSS 8(AX), Y2
+	MOVQ         ptr_base+0(FP), AX
+	MOVQ         ptr_len+8(FP), CX
+	MOVQ         idx_base+24(FP), DX
+	MOVQ         val_base+48(FP), BX
+	MOVQ         x_base+72(FP), SI
+	MOVQ         own_base+96(FP), DI
+	MOVQ         y_base+120(FP), R8
+	MOVQ         force_base+144(FP), R9
+	MOVQ         weights_base+176(FP), R10
+	MOVQ         (AX), R11
+	DECQ         CX
+	MOVQ         weights_len+184(FP), R12
+	CMPQ         R12, $0x20
+	JLE          fewer157
+	CMPQ         CX, $0x01
+	JLT          end159
+
+loop158:
+	ADDQ   $0x08, AX
+	MOVQ   (AX), R12
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	SUBQ   R11, R12
+	CMPQ   R12, $0x01
+	JLT    end161
+
+loop160:
+	VBROADCASTSS (BX)(R11*4), Y9
+	MOVLQSX      (DX)(R11*4), R13
+	IMUL3Q       $0x000000c0, R13, R13
+	VFMADD231PS  (SI)(R13*1), Y9, Y3
+	VFMADD231PS  32(SI)(R13*1), Y9, Y4
+	VFMADD231PS  64(SI)(R13*1), Y9, Y5
+	VFMADD231PS  96(SI)(R13*1), Y9, Y6
+	VFMADD231PS  128(SI)(R13*1), Y9, Y7
+	VFMADD231PS  160(SI)(R13*1), Y9, Y8
+	INCQ         R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop160
+
+end161:
+	VMOVUPD     (R10), Y9
+	VMULPS      (R9), Y9, Y9
+	VFMADD231PS (R8), Y2, Y9
+	VFMADD231PS (DI), Y1, Y9
+	VFMADD231PS Y3, Y0, Y9
+	VMOVUPD     Y9, (R8)
+	VMOVUPD     32(R10), Y3
+	VMULPS      32(R9), Y3, Y3
+	VFMADD231PS 32(R8), Y2, Y3
+	VFMADD231PS 32(DI), Y1, Y3
+	VFMADD231PS Y4, Y0, Y3
+	VMOVUPD     Y3, 32(R8)
+	VMOVUPD     64(R10), Y3
+	VMULPS      64(R9), Y3, Y3
+	VFMADD231PS 64(R8), Y2, Y3
+	VFMADD231PS 64(DI), Y1, Y3
+	VFMADD231PS Y5, Y0, Y3
+	VMOVUPD     Y3, 64(R8)
+	VMOVUPD     96(R10), Y3
+	VMULPS      96(R9), Y3, Y3
+	VFMADD231PS 96(R8), Y2, Y3
+	VFMADD231PS 96(DI), Y1, Y3
+	VFMADD231PS Y6, Y0, Y3
+	VMOVUPD     Y3, 96(R8)
+	VMOVUPD     128(R10), Y3
+	VMULPS      128(R9), Y3, Y3
+	VFMADD231PS 128(R8), Y2, Y3
+	VFMADD231PS 128(DI), Y1, Y3
+	VFMADD231PS Y7, Y0, Y3
+	VMOVUPD     Y3, 128(R8)
+	VMOVUPD     160(R10), Y3
+	VMULPS      160(R9), Y3, Y3
+	VFMADD231PS 160(R8), Y2, Y3
+	VFMADD231PS 160(DI), Y1, Y3
+	VFMADD231PS Y8, Y0, Y3
+	VMOVUPD     Y3, 160(R8)
+	ADDQ        $0x000000c0, DI
+	ADDQ        $0x000000c0, R8
+	MOVQ        ldf+168(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         loop158
+
+end159:
+	JMP chosen156
+
+fewer157:
+	CMPQ R12, $0x10
+	JLE  fewer162
+	CMPQ CX, $0x01
+	JLT  end164
+
+loop163:
+	ADDQ   $0x08, AX
+	MOVQ   (AX), R12
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	SUBQ   R11, R12
+	CMPQ   R12, $0x01
+	JLT    end166
+
+loop165:
+	VBROADCASTSS (BX)(R11*4), Y7
+	MOVLQSX      (DX)(R11*4), R13
+	IMUL3Q       $0x00000080, R13, R13
+	VFMADD231PS  (SI)(R13*1), Y7, Y3
+	VFMADD231PS  32(SI)(R13*1), Y7, Y4
+	VFMADD231PS  64(SI)(R13*1), Y7, Y5
+	VFMADD231PS  96(SI)(R13*1), Y7, Y6
+	INCQ         R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop165
+
+end166:
+	VMOVUPD     (R10), Y7
+	VMULPS      (R9), Y7, Y7
+	VFMADD231PS (R8), Y2, Y7
+	VFMADD231PS (DI), Y1, Y7
+	VFMADD231PS Y3, Y0, Y7
+	VMOVUPD     Y7, (R8)
+	VMOVUPD     32(R10), Y3
+	VMULPS      32(R9), Y3, Y3
+	VFMADD231PS 32(R8), Y2, Y3
+	VFMADD231PS 32(DI), Y1, Y3
+	VFMADD231PS Y4, Y0, Y3
+	VMOVUPD     Y3, 32(R8)
+	VMOVUPD     64(R10), Y3
+	VMULPS      64(R9), Y3, Y3
+	VFMADD231PS 64(R8), Y2, Y3
+	VFMADD231PS 64(DI), Y1, Y3
+	VFMADD231PS Y5, Y0, Y3
+	VMOVUPD     Y3, 64(R8)
+	VMOVUPD     96(R10), Y3
+	VMULPS      96(R9), Y3, Y3
+	VFMADD231PS 96(R8), Y2, Y3
+	VFMADD231PS 96(DI), Y1, Y3
+	VFMADD231PS Y6, Y0, Y3
+	VMOVUPD     Y3, 96(R8)
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, R8
+	MOVQ        ldf+168(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         loop163
+
+end164:
+	JMP chosen156
+
+fewer162:
+	CMPQ CX, $0x01
+	JLT  end168
+
+loop167:
+	ADDQ   $0x08, AX
+	MOVQ   (AX), R12
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	SUBQ   R11, R12
+	CMPQ   R12, $0x01
+	JLT    end170
+
+loop169:
+	VBROADCASTSS (BX)(R11*4), Y5
+	MOVLQSX      (DX)(R11*4), R13
+	IMUL3Q       $0x00000040, R13, R13
+	VFMADD231PS  (SI)(R13*1), Y5, Y3
+	VFMADD231PS  32(SI)(R13*1), Y5, Y4
+	INCQ         R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop169
+
+end170:
+	VMOVUPD     (R10), Y5
+	VMULPS      (R9), Y5, Y5
+	VFMADD231PS (R8), Y2, Y5
+	VFMADD231PS (DI), Y1, Y5
+	VFMADD231PS Y3, Y0, Y5
+	VMOVUPD     Y5, (R8)
+	VMOVUPD     32(R10), Y3
+	VMULPS      32(R9), Y3, Y3
+	VFMADD231PS 32(R8), Y2, Y3
+	VFMADD231PS 32(DI), Y1, Y3
+	VFMADD231PS Y4, Y0, Y3
+	VMOVUPD     Y3, 32(R8)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R8
+	MOVQ        ldf+168(FP), R12
+	LEAQ        (R9)(R12*4), R9
+	SUBQ        $0x01, CX
+	CMPQ        CX, $0x01
+	JGE         loop167
+
+end168:
+chosen156:
 	VZEROUPPER
 	RET
 
@@ -2250,12 +2638,12 @@ TEXT ·forwardAVX2(SB), NOSPLIT, $0-96
 	MOVQ x_base+72(FP), BX
 	MOVQ strips_len+8(FP), SI
 	CMPQ SI, $0x01
-	JLT  end142
+	JLT  end172
 
-loop141:
+loop171:
 	MOVLQSX      4(AX), DI
 	CMPQ         DI, $0x03
-	JLE          fewer144
+	JLE          fewer174
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2308,9 +2696,9 @@ loop141:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end146
+	JLT          end176
 
-loop145:
+loop175:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2334,14 +2722,14 @@ loop145:
 	ADDQ         $0x20, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop145
+	JGE          loop175
 
-end146:
-	JMP chosen143
+end176:
+	JMP chosen173
 
-fewer144:
+fewer174:
 	CMPQ         DI, $0x02
-	JLE          fewer147
+	JLE          fewer177
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2378,9 +2766,9 @@ fewer144:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end149
+	JLT          end179
 
-loop148:
+loop178:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2401,14 +2789,14 @@ loop148:
 	ADDQ         $0x18, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop148
+	JGE          loop178
 
-end149:
-	JMP chosen143
+end179:
+	JMP chosen173
 
-fewer147:
+fewer177:
 	CMPQ         DI, $0x01
-	JLE          fewer150
+	JLE          fewer180
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2432,9 +2820,9 @@ fewer147:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end152
+	JLT          end182
 
-loop151:
+loop181:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2452,12 +2840,12 @@ loop151:
 	ADDQ         $0x10, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop151
+	JGE          loop181
 
-end152:
-	JMP chosen143
+end182:
+	JMP chosen173
 
-fewer150:
+fewer180:
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2471,9 +2859,9 @@ fewer150:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end154
+	JLT          end184
 
-loop153:
+loop183:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2488,16 +2876,16 @@ loop153:
 	ADDQ         $0x08, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop153
+	JGE          loop183
 
-end154:
-chosen143:
+end184:
+chosen173:
 	ADDQ $0x10, AX
 	SUBQ $0x01, SI
 	CMPQ SI, $0x01
-	JGE  loop141
+	JGE  loop171
 
-end142:
+end172:
 	VZEROUPPER
 	RET
 
@@ -2515,13 +2903,13 @@ TEXT ·backwardAVX2(SB), NOSPLIT, $0-96
 	SHLQ $0x04, DI
 	ADDQ DI, AX
 	CMPQ SI, $0x01
-	JLT  end156
+	JLT  end186
 
-loop155:
+loop185:
 	SUBQ    $0x10, AX
 	MOVLQSX 4(AX), DI
 	CMPQ    DI, $0x03
-	JLE     fewer158
+	JLE     fewer188
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2536,9 +2924,9 @@ loop155:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end160
+	JLT     end190
 
-loop159:
+loop189:
 	SUBQ         $0x20, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2560,9 +2948,9 @@ loop159:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop159
+	JGE          loop189
 
-end160:
+end190:
 	SUBQ         $0x50, DX
 	VBROADCASTSD 48(DX), Y8
 	VFMADD231PD  Y8, Y6, Y0
@@ -2590,11 +2978,11 @@ end160:
 	VMOVUPD      Y3, 96(BX)(DI*1)
 	VMOVUPD      Y0, (BX)(DI*1)
 	VMOVUPD      Y1, 32(BX)(DI*1)
-	JMP          chosen157
+	JMP          chosen187
 
-fewer158:
+fewer188:
 	CMPQ    DI, $0x02
-	JLE     fewer161
+	JLE     fewer191
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2607,9 +2995,9 @@ fewer158:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end163
+	JLT     end193
 
-loop162:
+loop192:
 	SUBQ         $0x18, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2628,9 +3016,9 @@ loop162:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop162
+	JGE          loop192
 
-end163:
+end193:
 	SUBQ         $0x30, DX
 	VBROADCASTSD 24(DX), Y6
 	VFMADD231PD  Y6, Y4, Y0
@@ -2647,11 +3035,11 @@ end163:
 	VMOVUPD      Y3, 96(BX)(DI*1)
 	VMOVUPD      Y0, (BX)(DI*1)
 	VMOVUPD      Y1, 32(BX)(DI*1)
-	JMP          chosen157
+	JMP          chosen187
 
-fewer161:
+fewer191:
 	CMPQ    DI, $0x01
-	JLE     fewer164
+	JLE     fewer194
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2662,9 +3050,9 @@ fewer161:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end166
+	JLT     end196
 
-loop165:
+loop195:
 	SUBQ         $0x10, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2680,9 +3068,9 @@ loop165:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop165
+	JGE          loop195
 
-end166:
+end196:
 	SUBQ         $0x18, DX
 	VBROADCASTSD 8(DX), Y4
 	VFMADD231PD  Y4, Y2, Y0
@@ -2691,9 +3079,9 @@ end166:
 	VMOVUPD      Y3, 96(BX)(DI*1)
 	VMOVUPD      Y0, (BX)(DI*1)
 	VMOVUPD      Y1, 32(BX)(DI*1)
-	JMP          chosen157
+	JMP          chosen187
 
-fewer164:
+fewer194:
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2702,9 +3090,9 @@ fewer164:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end168
+	JLT     end198
 
-loop167:
+loop197:
 	SUBQ         $0x08, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2717,19 +3105,19 @@ loop167:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop167
+	JGE          loop197
 
-end168:
+end198:
 	SUBQ    $0x08, DX
 	VMOVUPD Y0, (BX)(DI*1)
 	VMOVUPD Y1, 32(BX)(DI*1)
 
-chosen157:
+chosen187:
 	SUBQ $0x01, SI
 	CMPQ SI, $0x01
-	JGE  loop155
+	JGE  loop185
 
-end156:
+end186:
 	VZEROUPPER
 	RET
 
@@ -2745,9 +3133,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	MOVQ   x_len+8(FP), DX
 	MOVQ   $0x00000000, BX
 	CMPQ   DX, $0x10
-	JLT    end170
+	JLT    end200
 
-loop169:
+loop199:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -2763,24 +3151,24 @@ loop169:
 	ADDQ        $0x10, BX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop169
+	JGE         loop199
 
-end170:
+end200:
 	CMPQ DX, $0x04
-	JLT  end172
+	JLT  end202
 
-loop171:
+loop201:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VFMADD231PD Y4, Y5, Y0
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop171
+	JGE         loop201
 
-end172:
+end202:
 	CMPQ        DX, $0x00
-	JEQ         skip173
+	JEQ         skip203
 	LEAQ        laneMasks<>+0(SB), SI
 	NEGQ        DX
 	VMOVUPD     64(SI)(DX*8), Y4
@@ -2789,7 +3177,7 @@ end172:
 	VFMADD231PD Y5, Y4, Y0
 	ADDQ        $0x04, BX
 
-skip173:
+skip203:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -2812,9 +3200,9 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	MOVQ   $0x00000000, DX
 	CMPQ   CX, $0x10
-	JLT    end175
+	JLT    end205
 
-loop174:
+loop204:
 	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	VMOVUPD 32(AX)(DX*8), Y4
@@ -2826,23 +3214,23 @@ loop174:
 	ADDQ    $0x10, DX
 	SUBQ    $0x10, CX
 	CMPQ    CX, $0x10
-	JGE     loop174
+	JGE     loop204
 
-end175:
+end205:
 	CMPQ CX, $0x04
-	JLT  end177
+	JLT  end207
 
-loop176:
+loop206:
 	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	ADDQ    $0x04, DX
 	SUBQ    $0x04, CX
 	CMPQ    CX, $0x04
-	JGE     loop176
+	JGE     loop206
 
-end177:
+end207:
 	CMPQ       CX, $0x00
-	JEQ        skip178
+	JEQ        skip208
 	LEAQ       laneMasks<>+0(SB), BX
 	NEGQ       CX
 	VMOVUPD    64(BX)(CX*8), Y4
@@ -2850,7 +3238,7 @@ end177:
 	VADDPD     Y4, Y0, Y0
 	ADDQ       $0x04, DX
 
-skip178:
+skip208:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -2871,9 +3259,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x10
-	JLT          end180
+	JLT          end210
 
-loop179:
+loop209:
 	VMOVUPD     (CX)(BX*8), Y1
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -2893,13 +3281,13 @@ loop179:
 	ADDQ        $0x10, BX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop179
+	JGE         loop209
 
-end180:
+end210:
 	CMPQ DX, $0x04
-	JLT  end182
+	JLT  end212
 
-loop181:
+loop211:
 	VMOVUPD     (CX)(BX*8), Y1
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -2907,11 +3295,11 @@ loop181:
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop181
+	JGE         loop211
 
-end182:
+end212:
 	CMPQ        DX, $0x00
-	JEQ         skip183
+	JEQ         skip213
 	LEAQ        laneMasks<>+0(SB), SI
 	NEGQ        DX
 	VMOVUPD     64(SI)(DX*8), Y1
@@ -2921,7 +3309,7 @@ end182:
 	VMASKMOVPD  Y2, Y1, (CX)(BX*8)
 	ADDQ        $0x04, BX
 
-skip183:
+skip213:
 	VZEROUPPER
 	RET
 
@@ -2934,9 +3322,9 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x10
-	JLT          end185
+	JLT          end215
 
-loop184:
+loop214:
 	VMOVUPD (AX)(BX*8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
@@ -2952,24 +3340,24 @@ loop184:
 	ADDQ    $0x10, BX
 	SUBQ    $0x10, DX
 	CMPQ    DX, $0x10
-	JGE     loop184
+	JGE     loop214
 
-end185:
+end215:
 	CMPQ DX, $0x04
-	JLT  end187
+	JLT  end217
 
-loop186:
+loop216:
 	VMOVUPD (AX)(BX*8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
 	ADDQ    $0x04, BX
 	SUBQ    $0x04, DX
 	CMPQ    DX, $0x04
-	JGE     loop186
+	JGE     loop216
 
-end187:
+end217:
 	CMPQ       DX, $0x00
-	JEQ        skip188
+	JEQ        skip218
 	LEAQ       laneMasks<>+0(SB), SI
 	NEGQ       DX
 	VMOVUPD    64(SI)(DX*8), Y1
@@ -2978,7 +3366,7 @@ end187:
 	VMASKMOVPD Y2, Y1, (CX)(BX*8)
 	ADDQ       $0x04, BX
 
-skip188:
+skip218:
 	VZEROUPPER
 	RET
 
@@ -2991,9 +3379,9 @@ TEXT ·divideAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x10
-	JLT          end190
+	JLT          end220
 
-loop189:
+loop219:
 	VMOVUPD (AX)(BX*8), Y1
 	VDIVPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
@@ -3009,24 +3397,24 @@ loop189:
 	ADDQ    $0x10, BX
 	SUBQ    $0x10, DX
 	CMPQ    DX, $0x10
-	JGE     loop189
+	JGE     loop219
 
-end190:
+end220:
 	CMPQ DX, $0x04
-	JLT  end192
+	JLT  end222
 
-loop191:
+loop221:
 	VMOVUPD (AX)(BX*8), Y1
 	VDIVPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
 	ADDQ    $0x04, BX
 	SUBQ    $0x04, DX
 	CMPQ    DX, $0x04
-	JGE     loop191
+	JGE     loop221
 
-end192:
+end222:
 	CMPQ       DX, $0x00
-	JEQ        skip193
+	JEQ        skip223
 	LEAQ       laneMasks<>+0(SB), SI
 	NEGQ       DX
 	VMOVUPD    64(SI)(DX*8), Y1
@@ -3035,7 +3423,7 @@ end192:
 	VMASKMOVPD Y2, Y1, (CX)(BX*8)
 	ADDQ       $0x04, BX
 
-skip193:
+skip223:
 	VZEROUPPER
 	RET
 
@@ -3065,9 +3453,9 @@ TEXT ·dotAxpy4AVX2(SB), NOSPLIT, $0-128
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x04
-	JLT          end195
+	JLT          end225
 
-loop194:
+loop224:
 	VMOVUPD     (AX)(BX*8), Y8
 	VMOVUPD     (CX)(BX*8), Y9
 	VMOVUPD     (SI)(BX*8), Y10
@@ -3086,11 +3474,11 @@ loop194:
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop194
+	JGE         loop224
 
-end195:
+end225:
 	CMPQ        DX, $0x00
-	JEQ         skip196
+	JEQ         skip226
 	LEAQ        laneMasks<>+0(SB), R10
 	NEGQ        DX
 	VMOVUPD     64(R10)(DX*8), Y8
@@ -3111,7 +3499,7 @@ end195:
 	VMASKMOVPD  Y10, Y8, (CX)(BX*8)
 	ADDQ        $0x04, BX
 
-skip196:
+skip226:
 	MOVQ         dots_base+104(FP), AX
 	VEXTRACTF128 $0x01, Y0, X4
 	VADDPD       X4, X0, X0
@@ -3155,9 +3543,9 @@ TEXT ·sparseVectorAVX2(SB), NOSPLIT, $0-152
 	MOVQ rows_len+128(FP), R11
 	DECQ CX
 	CMPQ CX, $0x01
-	JLT  end198
+	JLT  end228
 
-loop197:
+loop227:
 	ADDQ       $0x08, AX
 	MOVQ       (AX), R12
 	SUBQ       R8, R12
@@ -3166,20 +3554,20 @@ loop197:
 	PREFETCHT0 2048(BX)(R8*8)
 	PREFETCHT0 2048(DX)(R8*4)
 	CMPQ       R11, $0x00
-	JEQ        skip199
+	JEQ        skip229
 	MOVLQSX    (R9), R10
 	ADDQ       $0x04, R9
 
-skip199:
+skip229:
 	CMPQ   keep+144(FP), $0x00
-	JEQ    skip200
+	JEQ    skip230
 	VMOVSD (DI)(R10*8), X1
 
-skip200:
+skip230:
 	CMPQ R12, $0x02
-	JLT  end202
+	JLT  end232
 
-loop201:
+loop231:
 	MOVLQSX     (DX)(R8*4), R13
 	VMOVSD      (SI)(R13*8), X2
 	VFMADD231SD (BX)(R8*8), X2, X0
@@ -3189,23 +3577,23 @@ loop201:
 	ADDQ        $0x02, R8
 	SUBQ        $0x02, R12
 	CMPQ        R12, $0x02
-	JGE         loop201
+	JGE         loop231
 
-end202:
+end232:
 	CMPQ        R12, $0x00
-	JEQ         skip203
+	JEQ         skip233
 	MOVLQSX     (DX)(R8*4), R12
 	VMOVSD      (SI)(R12*8), X2
 	VFMADD231SD (BX)(R8*8), X2, X0
 	INCQ        R8
 
-skip203:
+skip233:
 	VADDSD X1, X0, X0
 	VMOVSD X0, (DI)(R10*8)
 	INCQ   R10
 	SUBQ   $0x01, CX
 	CMPQ   CX, $0x01
-	JGE    loop197
+	JGE    loop227
 
-end198:
+end228:
 	RET

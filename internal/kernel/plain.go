@@ -47,6 +47,22 @@ func sparsePanelGo(ptr []int, idx []int32, val, x []float64, ldx int, y []float6
 	}
 }
 
+func sparseSingleGo(ptr []int, idx []int32, val, x, own, y, force []float32, ldf int, weights []float32, step *[3]float32) {
+	width := len(weights)
+	for i := range len(ptr) - 1 {
+		out, own, force := y[i*width:][:width], own[i*width:][:width], force[i*ldf:][:width]
+		for c, w := range weights {
+			out[c] = w*force[c] + step[2]*out[c] + step[1]*own[c]
+		}
+		for p := ptr[i]; p < ptr[i+1]; p++ {
+			value := step[0] * val[p]
+			for c, v := range x[int(idx[p])*width:][:width] {
+				out[c] += value * v
+			}
+		}
+	}
+}
+
 func sparseVectorGo(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int) {
 	for r, end := range ptr[1:] {
 		i, sum, values := r, 0.0, val[ptr[r]:end]

@@ -21,10 +21,10 @@ func Make[T any](n int) []T {
 }
 
 // Aligned is Make for floats that start on a cache line, so that no vector load straddles two.
-func Aligned(n int) []float64 {
-	const perLine = cacheLine / 8
-	x := Make[float64](n + perLine)
-	skip := int(-uintptr(unsafe.Pointer(&x[0])) % cacheLine / 8)
+func Aligned[T float32 | float64](n int) []T {
+	size := unsafe.Sizeof(T(0))
+	x := Make[T](n + int(cacheLine/size))
+	skip := int(-uintptr(unsafe.Pointer(&x[0])) % cacheLine / size)
 	return x[skip : skip+n : skip+n]
 }
 

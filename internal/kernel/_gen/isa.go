@@ -11,6 +11,9 @@ import (
 // panel is kernel.Panel: the number of vectors in a block.
 const panel = 8
 
+// singleLines is the most cache lines in a row of kernel.SparseSingle.
+const singleLines = 3
+
 // isa hides the differences between the instruction sets, so each kernel is described once.
 type isa struct {
 	name      string
@@ -62,6 +65,12 @@ func (s isa) zero(int) vec {
 func (s isa) broadcast(m Mem) vec {
 	v := s.vec()
 	VBROADCASTSD(m, v)
+	return v
+}
+
+func (s isa) broadcastSingle(m Mem) vec {
+	v := s.vec()
+	VBROADCASTSS(m, v)
 	return v
 }
 

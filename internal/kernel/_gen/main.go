@@ -11,6 +11,7 @@ func main() {
 	for _, s := range []isa{{"AVX512", 8, laneMasks}, {"AVX2", 4, laneMasks}} {
 		s.gemm()
 		s.sparsePanel()
+		s.sparseSingle()
 		s.forward()
 		s.backward()
 		s.dot()

@@ -48,6 +48,45 @@ func (s isa) sparsePanel() {
 	finish()
 }
 
+// sparseSingle has one loop for each number of cache lines in a row.
+func (s isa) sparseSingle() {
+	s.function("sparseSingle", "func(ptr []int, idx []int32, val, x, own, y, force []float32, ldf int, weights []float32, step *[3]float32)")
+	factors := vecs(3, func(i int) vec { return s.broadcastSingle(Mem{Base: integer("step"), Disp: 4 * i}) })
+	ptr, rows, idx, val := base("ptr"), length("ptr"), base("idx"), base("val")
+	x, own, y, force, weights := base("x"), base("own"), base("y"), base("force"), base("weights")
+	at := copyOf(Mem{Base: ptr})
+	DECQ(rows)
+	choose(length("weights"), singleLines, 2*panel, func(lines int) {
+		part := func(row reg.Register, i int) Mem { return Mem{Base: row, Disp: i * s.bytes()} }
+		whileAtLeast(rows, 1, func() {
+			ADDQ(U8(8), ptr)
+			left, sums := copyOf(Mem{Base: ptr}), vecs(lines*panel/s.lanes, s.zero)
+			SUBQ(at, left)
+			whileAtLeast(left, 1, func() {
+				row, value := GP64(), s.broadcastSingle(Mem{Base: val, Index: at, Scale: 4})
+				MOVLQSX(Mem{Base: idx, Index: at, Scale: 4}, row)
+				IMUL3Q(U32(64*lines), row, row)
+				for i, sum := range sums {
+					VFMADD231PS(part(x, i).Idx(row, 1), value, sum)
+				}
+				INCQ(at)
+			})
+			for i, sum := range sums {
+				rest := s.load(part(weights, i), nil)
+				VMULPS(part(force, i), rest, rest)
+				VFMADD231PS(part(y, i), factors[2], rest)
+				VFMADD231PS(part(own, i), factors[1], rest)
+				VFMADD231PS(sum, factors[0], rest)
+				s.store(rest, part(y, i), nil)
+			}
+			ADDQ(U32(64*lines), own)
+			ADDQ(U32(64*lines), y)
+			LEAQ(Mem{Base: force, Index: integer("ldf"), Scale: 4}, force)
+		})
+	})
+	finish()
+}
+
 // sparseVector is scalar: rows are short, and gathers are no faster than separate loads.
 func (s isa) sparseVector() {
 	s.function("sparseVector", "func(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int)")
