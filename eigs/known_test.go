@@ -2,6 +2,7 @@ package eigs_test
 
 import (
 	"context"
+	"math"
 	"slices"
 	"testing"
 
@@ -110,5 +111,31 @@ func TestANearStartIsRefined(t *testing.T) {
 				t.Errorf("%s, k = %d: got %v, want %v", name, k, r, cold.Values)
 			}
 		}
+	}
+}
+
+// The start lacks a pair that lies just below its last value, under a crowd of others or none.
+func TestRefiningSkipsNothing(t *testing.T) {
+	const n, k, trials = 1500, 20, 30
+	refined := 0
+	for seed := range uint64(trials) {
+		rng := job.Rand(seed, 0)
+		near := func() float64 { return math.Pow(10, -5*rng.Float64()) }
+		crowd, above := 2+rng.IntN(3)*rng.IntN(100), near()
+		values := slices.Concat(ramp(k-1, 0.1, 1), []float64{1.05 - near()/21, 1.05}, ramp(crowd, 1.05+above, 1.05+above+near()))
+		values = append(values, ramp(n-len(values), 1.1+rng.Float64(), 30)...)
+		s := hidden(t, k, values)
+		known, err := eigs.Smallest(t.Context(), s.a, k+1, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := eigs.Refined(t, s.a, k, without(known, k, k-1, 1e-6*float64(seed%2))); got != nil {
+			if refined++; !floats.EqualApprox(got, values[:k], 1e-6) {
+				t.Errorf("seed %d: got %v, want %v", seed, got, values[:k])
+			}
+		}
+	}
+	if refined < trials/3 {
+		t.Errorf("only %d of %d starts were refined", refined, trials)
 	}
 }

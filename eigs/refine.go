@@ -34,7 +34,7 @@ type refiner struct {
 	reach float64   // the start's last Ritz value
 	cut   float64
 
-	budget  float64 // what the passes that are left may cost
+	budget  float64 // what is left to spend
 	rounded *operator.Single
 	lowest  int // the first pair that rounded does not damp
 }
@@ -199,18 +199,20 @@ func (r *refiner) degrees(need []float64) []float64 {
 	return degrees
 }
 
-// affordable reports whether the sum of the panels' degrees, in so many passes, is within the
-// limits and cheaper than filtered Lanczos, which takes about 1.6/rate products for each block.
-func (r *refiner) affordable(degrees, passes float64) bool {
+// pay takes the next pass from the budget. It reports whether the sum of the panels' degrees, in so
+// many passes, is within the limits and cheaper than filtered Lanczos, which takes about 1.6/rate
+// products for each block.
+func (r *refiner) pay(degrees, passes float64) bool {
 	width, blocks, n := float64(r.space.x.Cols), float64(basisBlocks(r.k)), float64(r.n)
 	panelCost := 0.5 + kernel.SinglePanel/float64(groupWidth(r.n)) // in products with a block
 	cost := panelCost*degrees*r.blockProductCost() + passes*n*width*width/4
 	lanczos := 1.6*blocks/r.rate(r.space.theta[r.k-1])*r.blockProductCost() + 4*sweepCost*n*blocks*blocks
 	if r.rounded != nil {
-		cost /= 2 // once begun, a close call is not worth a change of method
+		lanczos *= 2 // once begun, a close call is not worth a change of method
 	}
-	limit := float64(r.options.MaxProducts)
-	return cost <= min(r.budget, lanczos) && (limit <= 0 || float64(r.space.products)+kernel.SinglePanel*degrees <= limit/2)
+	limit, budget := float64(r.options.MaxProducts), r.budget
+	r.budget -= cost / passes
+	return cost <= min(budget, lanczos) && (limit <= 0 || float64(r.space.products)+kernel.SinglePanel*degrees <= limit/2)
 }
 
 // filter runs one pass, or reports false if the need is too great.
@@ -226,7 +228,7 @@ func (r *refiner) filter(need []float64, pass int) bool {
 	}
 	degrees, rate := r.degrees(need), r.rate(s.theta[r.k-1])
 	passes := math.Ceil(slices.Max(degrees) * max(rate, r.rate(s.theta[r.lowest])-rate) / passGain)
-	if !(float64(pass)+passes < mostPasses && r.affordable(floats.Sum(degrees), passes)) {
+	if !(float64(pass)+passes < mostPasses && r.pay(floats.Sum(degrees), passes)) {
 		return false
 	}
 	alpha := 0.0 // the errors that are left lie near the cut

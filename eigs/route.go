@@ -15,7 +15,7 @@ const (
 	// productCost is the cost of one matrix entry, or one row, in a product with a block.
 	productCost = 0.8
 	// solveCost is the cost of one entry of the factor in a solve with a block.
-	solveCost = 1.0
+	solveCost = 2.0
 	// sweepCost is the cost of one row of one block of the basis, in an orthogonalisation.
 	sweepCost = 4.0
 )
@@ -73,21 +73,19 @@ func (p *problem) solveByLanczos(k int) (*solution, error) {
 
 // refiningBudget returns what correcting the start may cost, which is 0 if it is not worth trying.
 func (p *problem) refiningBudget(k int) float64 {
-	switch method := p.options.Method; {
-	case p.start.Cols < k || p.matrix == nil || len(p.deflated.values) > 0 || method != Auto && method != Filtered:
+	method := p.options.Method
+	if p.start.Cols < k || p.matrix == nil || len(p.deflated.values) > 0 || method != Auto && method != Filtered {
 		return 0
-	case method == Filtered:
-		return math.Inf(1)
 	}
 	shape := graph.Measure(p.matrix.Sparse)
-	budget := 3 * frontal.Guess(len(p.matrix.Sparse.Idx), shape)
+	filtering, factoring := p.filteringCost(shape.Depth, k), p.factoringGuess(shape)
 	if plan := p.matrix.Advisor.Plan; plan != nil {
-		budget = p.factoringCost(plan, k)
+		factoring = p.factoringCost(plan, k)
 	}
-	if p.filteringCost(shape.Depth, k) > budget {
+	if method == Auto && factoring < filtering {
 		return 0
 	}
-	return budget
+	return 4 * filtering // the guess is this short where the values are crowded
 }
 
 func (p *problem) shouldFactor(k int) (bool, error) {
@@ -98,15 +96,14 @@ func (p *problem) shouldFactor(k int) (bool, error) {
 	case method != Auto || p.matrix == nil:
 		return false, nil
 	}
-	entries := len(p.matrix.Sparse.Idx)
 	if plan := p.matrix.Advisor.Plan; plan != nil && p.factoringCost(plan, k) <= p.filteringCost(0, k) {
 		return p.factorFits(plan, k) == nil, nil
 	}
 	shape := graph.Measure(p.matrix.Sparse)
 	p.expected = p.filteringCost(shape.Depth, k)
-	if p.matrix.Advisor.Plan == nil && frontal.Guess(entries, shape)/2 > p.expected {
+	if p.matrix.Advisor.Plan == nil && p.factoringGuess(shape) > p.expected {
 		// Trees have wide levels too, and an ordering that gives up early costs little.
-		if plan, err := p.matrix.Advisor.Within(p.Job, p.matrix.Sparse, min(p.expected, 3*frontal.Guess(entries, graph.Shape{}))); plan == nil {
+		if plan, err := p.matrix.Advisor.Within(p.Job, p.matrix.Sparse, min(p.expected/2, p.factoringGuess(graph.Shape{})/3)); plan == nil {
 			return false, err
 		}
 	}
@@ -125,7 +122,7 @@ func (p *problem) blockProductCost() float64 {
 // filteringCost guesses the cost of the filtered route on a graph of the given depth: the
 // polynomial must cross the graph a few times, and pay for every block of the answer.
 func (p *problem) filteringCost(depth, k int) float64 {
-	return p.blockProductCost() * float64(4*depth+150+5*k)
+	return p.blockProductCost() * float64(2*depth+150+7*k)
 }
 
 // reconsider returns errFactorInstead if filtering has proved so much dearer than expected that
@@ -144,12 +141,17 @@ func (p *problem) reconsider(cost float64, k int) error {
 
 // factorsWithin reports whether the whole shift-invert route fits a budget, and the memory.
 func (p *problem) factorsWithin(budget float64, k int) (bool, error) {
-	plan, err := p.matrix.Advisor.Within(p.Job, p.matrix.Sparse, 2*budget)
+	plan, err := p.matrix.Advisor.Within(p.Job, p.matrix.Sparse, budget/2)
 	return plan != nil && p.factoringCost(plan, k) <= budget && p.factorFits(plan, k) == nil, err
 }
 
 func (p *problem) factoringCost(plan *frontal.Plan, k int) float64 {
-	return plan.Cost/2 + solveCost*plan.Entries*float64(basisBlocks(k))
+	return plan.Cost + solveCost*plan.Entries*float64(basisBlocks(k))
+}
+
+// factoringGuess stands for the cost of ordering, factoring and solving, before there is a plan.
+func (p *problem) factoringGuess(shape graph.Shape) float64 {
+	return 6 * frontal.Guess(len(p.matrix.Sparse.Idx), shape)
 }
 
 func (p *problem) factorFits(plan *frontal.Plan, k int) error {

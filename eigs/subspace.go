@@ -63,33 +63,47 @@ func (s *subspace) sumOverImage(rows int, add func(sum, x, image dense.Matrix, f
 	})
 }
 
-// project replaces the vectors by the Ritz vectors of their span. It fails if they are dependent.
+// project replaces the vectors by the Ritz vectors of their span, and random ones stand in for any
+// that are dependent. It fails only on cancellation or overflow.
 func (s *subspace) project() (ok bool) {
 	width := s.x.Cols
-	forms := s.sumOverImage(2*width, func(sum, x, image dense.Matrix, _ int) {
-		dense.MulAddUpper(nil, sum.Band(0, width), 1, x.T(), x.N())
-		dense.MulAdd(nil, sum.Band(width, 2*width), 1, x.T(), image.N())
-	})
-	white, err := dense.Whiten(s.Quiet(), forms.Band(0, width))
-	if err != nil || white.Rows < width {
-		return false
+	for range 2 {
+		forms := s.sumOverImage(2*width, func(sum, x, image dense.Matrix, _ int) {
+			dense.MulAddUpper(nil, sum.Band(0, width), 1, x.T(), x.N())
+			dense.MulAdd(nil, sum.Band(width, 2*width), 1, x.T(), image.N())
+		})
+		if !(absoluteSum(forms.Data) <= math.MaxFloat64) {
+			return false
+		}
+		white, err := dense.Whiten(s.Quiet(), forms.Band(0, width))
+		if err != nil {
+			return false
+		}
+		form := dense.Product(s.Pool, white.N(), dense.Product(s.Pool, forms.Band(width, 2*width).N(), white.T()).N())
+		theta, vectors, err := dense.Eigen(s.Quiet(), form, white.Rows)
+		if err != nil {
+			return false
+		}
+		if s.rotate(dense.Product(s.Pool, white.T(), vectors.T())); white.Rows == width {
+			s.theta = theta
+			s.measure()
+			return true
+		}
+		randomise(s.Job, s.x.Columns(white.Rows, width), uint64(s.products))
 	}
-	form := dense.Product(s.Pool, white.N(), dense.Product(s.Pool, forms.Band(width, 2*width).N(), white.T()).N())
-	theta, vectors, err := dense.Eigen(s.Quiet(), form, width)
-	if err != nil {
-		return false
-	}
-	rotation := dense.Pack(dense.Product(s.Pool, white.T(), vectors.T()).N())
+	return false
+}
+
+// rotate overwrites the first columns of X with X·weights.
+func (s *subspace) rotate(weights dense.Matrix) {
+	packed := dense.Pack(weights.N())
 	s.Ranges(s.x.Rows, rowGrain, func(lo, hi int) {
-		for band := dense.New(bandRows, width); lo < hi; lo += bandRows {
+		for band := dense.New(bandRows, s.x.Cols); lo < hi; lo += bandRows {
 			x := s.x.Band(lo, min(hi, lo+bandRows))
-			rotation.Mul(band.Band(0, x.Rows), x)
-			copy(x.Data, band.Data[:x.Rows*width])
+			packed.Mul(band.Band(0, x.Rows), x)
+			copy(x.Data, band.Data[:x.Rows*x.Cols])
 		}
 	})
-	s.theta = theta
-	s.measure()
-	return true
 }
 
 // measure stores the residuals and their lengths.

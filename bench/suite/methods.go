@@ -52,12 +52,16 @@ func methodCases() (cases []benchCase) {
 			})
 		}})
 	}
-	for _, graph := range []string{"cube", "points"} {
+	for _, graph := range []string{"cube", "points", "hubs", "web"} {
 		cases = append(cases, benchCase{"WarmStart/" + graph, func(s *suite) {
 			w := graphs[graph]()
-			old, changed := must(basis.Undirected(ctx, w, 32, nil)), workload.Reweighed(w, 5000)
-			s.time("package", func() { must(basis.Undirected(ctx, changed, 32, &basis.Options{Start: old})) })
-			s.time("cold", func() { must(basis.Undirected(ctx, changed, 32, nil)) })
+			build, eta := basis.Undirected, 0.0
+			if graph == "web" {
+				build, eta = basis.Directed, 0.85
+			}
+			old, changed := must(build(ctx, w, 32, &basis.Options{Eta: eta})), workload.Reweighed(w, 5000)
+			s.time("package", func() { must(build(ctx, changed, 32, &basis.Options{Eta: eta, Start: old})) })
+			s.time("cold", func() { must(build(ctx, changed, 32, &basis.Options{Eta: eta})) })
 		}})
 	}
 	return cases
