@@ -17,6 +17,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
 )
 
 const description = `Spectra of random walks: Perron vectors, Laplacian eigenvectors, and bases for learning.
@@ -62,12 +63,7 @@ func (c *commands) Validate() error {
 }
 
 func main() {
-	// The heap is nearly all numbers, so collecting is cheap and may be frequent. Memory that is
-	// never touched costs nothing, and spares a short run any collection.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(30)
-	}
-	ballast := make([]byte, 128<<20)
+	ballast := prepareHeap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// Some steps, such as waiting for input, cannot look at the context. Writers do, and tidy up.
 	stuck := context.AfterFunc(ctx, func() {
@@ -79,6 +75,21 @@ func main() {
 	stop()
 	runtime.KeepAlive(ballast)
 	os.Exit(code)
+}
+
+// prepareHeap suits the collector to a short process whose heap is nearly all numbers. The ballast
+// is never touched and so costs nothing, but spares a short run any collection.
+func prepareHeap() (ballast []byte) {
+	percent := debug.SetGCPercent(-1)
+	if os.Getenv("GOGC") == "" {
+		percent = 30 // with so few pointers, collecting is cheap
+	}
+	ballast = make([]byte, 128<<20)
+	// Once this is freed, small arrays too lie on its huge pages, and take far fewer page faults.
+	mem.Make[byte](64 << 20)
+	runtime.GC()
+	debug.SetGCPercent(percent)
+	return ballast
 }
 
 func interrupted(stderr io.Writer) int {
