@@ -21,24 +21,26 @@ func (p *problem) solveAndCheck(k int) (*Result, error) {
 	if s == nil || len(s.values) == 0 {
 		return nil, err
 	}
-	last := s.values[len(s.values)-1]
-	largest := max(math.Abs(s.values[0]), math.Abs(last))
-	residual, tolerance := p.residual(s), p.residualTolerance(largest)
-	if err == nil && !(residual <= tolerance) && !p.strict {
+	r := &Result{Values: s.values, Vectors: s.vectors.Gonum(), Cost: s.cost}
+	accurate := p.judge(r, s.values[0], s.values[len(s.values)-1], s.next, p.residual(s))
+	if err == nil && !accurate && !p.strict {
 		return nil, nil
 	}
 	p.finishVectors(s.vectors)
-	unit := math.Abs(p.unit)
-	r := &Result{
-		Values: s.values, Vectors: s.vectors.Gonum(), Cost: s.cost,
-		Gap: max(0, s.next-last) * unit, CutsCluster: s.next-last <= p.valueTolerance(largest),
-		Residual: residual * unit, Tolerance: tolerance * unit,
-	}
 	kernel.Scale(r.Values, p.unit, r.Values)
-	if errors.Is(err, errLimit) || err == nil && !(residual <= tolerance) {
+	if errors.Is(err, errLimit) || err == nil && !accurate {
 		err = &eigenwalk.ConvergenceError{Method: string(r.Method), Iterations: r.Products, Reached: r.Residual, Tolerance: r.Tolerance}
 	}
 	return r, err
+}
+
+// judge sets the result's gap and residual, in the caller's units, from the first, last and next
+// values of A. It reports whether the residual is within its bound.
+func (p *problem) judge(r *Result, first, last, next, residual float64) bool {
+	largest, unit := max(math.Abs(first), math.Abs(last)), math.Abs(p.unit)
+	r.Gap, r.CutsCluster = max(0, next-last)*unit, next-last <= p.valueTolerance(largest)
+	r.Residual, r.Tolerance = residual*unit, p.residualTolerance(largest)*unit
+	return residual <= p.residualTolerance(largest)
 }
 
 // residual returns the largest ‖Ax − λx‖.
@@ -63,16 +65,34 @@ func (p *problem) residual(s *solution) float64 {
 		for ; lo < hi; lo += band.Rows {
 			y := band.Band(0, min(band.Rows, hi-lo))
 			image(y, lo)
-			for i := range y.Rows {
-				ax, own, total := y.Row(i)[:k], x.Row(lo + i)[:k], sum.Data[:k]
-				for c, value := range s.values[:k] {
-					r := ax[c] - value*own[c]
-					total[c] += r * r
-				}
-			}
+			addSquaredResiduals(sum.Data, y, x.Band(lo, lo+y.Rows), s.values)
 		}
 	})
 	return math.Sqrt(slices.Max(squares.Data))
+}
+
+// addSquaredResiduals adds the squares of each column of image − x·diag(values) to its total.
+func addSquaredResiduals(totals []float64, image, x dense.Matrix, values []float64) {
+	totals = totals[:len(values)]
+	for i := range x.Rows {
+		ax, own := image.Row(i)[:len(values)], x.Row(i)[:len(values)]
+		for c, value := range values {
+			r := ax[c] - value*own[c]
+			totals[c] += r * r
+		}
+	}
+}
+
+// leading is the share of a vector's peak from which an entry sets its sign: not quite half, which
+// symmetric graphs hit exactly.
+const leading = 0.4999
+
+// leadingSign returns the sign of the first leading entry of a column, from row i on.
+func leadingSign(x dense.Matrix, i, c int, peak float64) float64 {
+	for math.Abs(x.At(i, c)) < leading*peak {
+		i++
+	}
+	return math.Copysign(1, x.At(i, c))
 }
 
 // finishVectors undoes a similarity transform, and applies the rule for signs.
@@ -94,16 +114,12 @@ func (p *problem) finishVectors(x dense.Matrix) {
 	})
 	signs := make([]float64, x.Cols)
 	for c := range signs {
-		half := 0.0
+		top := 0.0
 		for _, peak := range peaks {
-			// Not quite half, which symmetric graphs hit exactly.
-			half = max(half, 0.4999*peak[c])
+			top = max(top, peak[c])
 		}
-		i := rowGrain * max(0, slices.IndexFunc(peaks, func(peak []float64) bool { return peak[c] >= half }))
-		for math.Abs(x.At(i, c)) < half {
-			i++
-		}
-		signs[c] = math.Copysign(1, x.At(i, c))
+		first := max(0, slices.IndexFunc(peaks, func(peak []float64) bool { return peak[c] >= leading*top }))
+		signs[c] = leadingSign(x, rowGrain*first, c, top)
 	}
 	p.Ranges(p.n, rowGrain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {

@@ -23,7 +23,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
 
 // Operator is a symmetric matrix that can multiply a block of vectors. A *csr.Matrix and a
@@ -46,6 +48,8 @@ const (
 	Filtered    Method = "filtered"     // Lanczos on a Chebyshev polynomial of the matrix
 	Lanczos     Method = "lanczos"      // Lanczos on the matrix itself
 )
+
+var methods = []Method{Auto, Dense, ShiftInvert, Filtered, Lanczos}
 
 // Options adjust a call. The zero value is the default.
 type Options struct {
@@ -119,8 +123,13 @@ func extreme(ctx context.Context, a Operator, k int, o Options, sign float64) (*
 	if o.Method == "" {
 		o.Method = Auto
 	}
-	if known := []Method{Auto, Dense, ShiftInvert, Filtered, Lanczos}; !slices.Contains(known, o.Method) {
-		return nil, &eigenwalk.ArgumentError{Name: "the method", Problem: fmt.Sprintf("is %q, but must be one of %v", o.Method, known)}
+	if !slices.Contains(methods, o.Method) {
+		return nil, &eigenwalk.ArgumentError{Name: "the method", Problem: fmt.Sprintf("is %q, but must be one of %v", o.Method, methods)}
+	}
+	if m, ok := a.(*csr.Matrix); ok && o.Start == nil && o.Deflate == nil && o.MemoryLimit == 0 && ctx.Err() == nil {
+		if r := solveTiny(sparse.Open(m), k, sign); r != nil {
+			return r, nil
+		}
 	}
 	p, err := newProblem(job.New(ctx, o.Settings), a, k, o, sign)
 	if err == nil {

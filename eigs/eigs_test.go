@@ -139,6 +139,9 @@ func hardCases(t *testing.T) map[string]spectrum {
 	}
 }
 
+// ends are the two solvers, by the sign that check takes.
+var ends = map[float64]func(context.Context, eigs.Operator, int, *eigs.Options) (*eigs.Result, error){1: eigs.Smallest, -1: eigs.Largest}
+
 // check holds a result to the package's contract. sign is −1 for the largest.
 func (s spectrum) check(t *testing.T, r *eigs.Result, sign float64) {
 	t.Helper()
@@ -306,5 +309,33 @@ func BenchmarkSmallest(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestSmallMatricesMatchTheOracle(t *testing.T) {
+	for seed := range uint64(300) {
+		rng := job.Rand(seed, 2)
+		n, scale := 1+rng.IntN(1+int(seed)/4), math.Pow(10, 20*rng.NormFloat64())
+		a, filled := mat.NewSymDense(n, nil), rng.Float64()
+		for i := range n {
+			for j := range i + 1 {
+				if rng.Float64() < filled { // whole numbers make repeated values
+					a.SetSym(i, j, scale*float64(rng.IntN(3)-int(seed%2)))
+				}
+			}
+		}
+		var oracle mat.EigenSym
+		w, err := csr.From(a)
+		if err != nil || !oracle.Factorize(a, false) {
+			t.Fatal("no oracle: ", err)
+		}
+		s := spectrum{a: w, values: oracle.Values(nil), k: 1 + rng.IntN(n)}
+		for sign, solve := range ends {
+			r, err := solve(t.Context(), w, s.k, nil)
+			if err != nil {
+				t.Fatal(seed, err)
+			}
+			s.check(t, r, sign)
+		}
 	}
 }

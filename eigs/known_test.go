@@ -1,7 +1,6 @@
 package eigs_test
 
 import (
-	"context"
 	"math"
 	"slices"
 	"testing"
@@ -71,7 +70,7 @@ func TestStartsThatLackAVectorOnHardCases(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			for sign, solve := range map[float64]func(context.Context, eigs.Operator, int, *eigs.Options) (*eigs.Result, error){1: eigs.Smallest, -1: eigs.Largest} {
+			for sign, solve := range ends {
 				known, err := solve(t.Context(), s.a, s.k+1, nil)
 				if err != nil {
 					t.Fatal(err)

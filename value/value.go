@@ -21,6 +21,7 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
 	"github.com/eigenwalk/eigenwalk/internal/markov"
+	"github.com/eigenwalk/eigenwalk/internal/order"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
@@ -107,8 +108,15 @@ func (s *Solver) factor(walk *markov.Walk, budget float64) error {
 	if frontal.Guess(2*len(walk.W.Idx), graph.Shape{}) > budget {
 		return nil
 	}
-	plan, err := walk.Advisor.Within(walk.Job, &walk.Paired().Matrix, budget)
-	if plan == nil {
+	const oneFront = 128 // up to this order, ordering costs more than the fill that it saves
+	var plan *frontal.Plan
+	var err error
+	if pattern := &walk.Paired().Matrix; pattern.Rows <= oneFront {
+		plan, err = frontal.Follow(walk.Job, pattern, &order.Tree{NodeOf: make([]int32, pattern.Rows), Nodes: []order.Node{{Parent: order.None, Width: int32(pattern.Rows)}}})
+	} else {
+		plan, err = walk.Advisor.Within(walk.Job, pattern, budget)
+	}
+	if plan == nil || err != nil {
 		return err
 	}
 	triangles, err := walk.Discounted(plan)

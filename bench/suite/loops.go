@@ -69,7 +69,7 @@ func (s *suite) computes(operations int) metric {
 }
 
 func loopCases() (cases []benchCase) {
-	for _, side := range []int{3, 10, 32, 1000} {
+	for _, side := range []int{3, 10, 32, 100, 1000} {
 		n := side * side
 		add := func(name string, run func(s *suite, w *csr.Matrix, theirs *sparse.CSR)) {
 			cases = append(cases, benchCase{fmt.Sprintf("%s/n=%d", name, n), func(s *suite) {

@@ -138,7 +138,7 @@ func solverCases() []benchCase {
 			w := graphs["pieces"]()
 			s.time("package", func() { must(basis.Undirected(ctx, w, 600, &basis.Options{Component: basis.All})) })
 		}},
-		eigenCase(3), eigenCase(10), eigenCase(100), eigenCase(1000),
+		eigenCase(2), eigenCase(3), eigenCase(10), eigenCase(30), eigenCase(57), eigenCase(100), eigenCase(1000),
 		partitionCase("maze", 16), partitionCase("cube", 64), partitionCase("hubs", 8), partitionCase("thin", 100),
 		evaluateCase("random-100"), evaluateCase("rooms-1M"),
 		scaleCase("rooms-100k"), scaleCase("rooms-1M"),

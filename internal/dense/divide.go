@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas/blas64"
-
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
 )
@@ -63,7 +61,12 @@ func (v *divider) sorted(lo, hi int) []int {
 // solve finds every eigenvalue of a range, and the eigenvectors of at least the k smallest.
 func (v *divider) solve(lo, hi, k int) {
 	if hi-lo <= leafOrder {
-		rotate(v.d[lo:hi], v.e[lo:hi-1], v.z.Slice(lo, hi, lo, hi))
+		for i := lo; i < hi; i++ {
+			v.z.Set(i, i, 1)
+		}
+		var e [leafOrder]float64
+		copy(e[:], v.e[lo:hi-1])
+		rotate(v.d[lo:hi], e[:hi-lo], v.z.Slice(lo, hi, lo, hi))
 		return
 	}
 	// T = diag(T₁, T₂) + |e|·uuᵀ, where u has ±1 on either side of the cut.
@@ -104,8 +107,7 @@ func (v *divider) deflate(lo, hi int, rho float64) []int {
 			p := live[len(live)-1]
 			length := math.Sqrt(v.weight[i]*v.weight[i] + v.weight[p]*v.weight[p])
 			if c, s := v.weight[i]/length, -v.weight[p]/length; math.Abs((v.d[i]-v.d[p])*c*s) <= tolerance {
-				row := func(r int) blas64.Vector { return blas64.Vector{N: hi - lo, Inc: 1, Data: v.z.Row(r)[lo:hi]} }
-				blas64.Rot(row(p), row(i), c, s)
+				kernel.Rotate(v.z.Row(p)[lo:hi], v.z.Row(i)[lo:hi], c, -s)
 				moved := (v.d[i] - v.d[p]) * s * s
 				v.d[p], v.d[i], v.weight[i] = v.d[p]+moved, v.d[i]-moved, length
 				if v.side[i] != v.side[p] {

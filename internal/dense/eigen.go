@@ -18,6 +18,14 @@ func EigenBytes(n int) float64 { return 4 * 8 * float64(n) * float64(n) }
 // and the eigenvectors of the k smallest as rows. It destroys a. Only cancellation is an error.
 func Eigen(j *job.Job, a Matrix, k int) (values []float64, vectors Matrix, err error) {
 	unit := normalise(a)
+	if n := a.Rows; 0 < n && n <= SmallOrder {
+		for i := range n {
+			a.Slice(i, i+1, 0, i).Copy(a.Slice(0, i, i, i+1).T())
+		}
+		values, vectors = SmallEigen(a, make([]float64, 4*n)), a.Band(0, k).N().Clone()
+		kernel.Scale(values, unit, values)
+		return values, vectors, j.Err()
+	}
 	d, e, tau, err := tridiagonalise(j, a)
 	if err != nil {
 		return nil, Matrix{}, err

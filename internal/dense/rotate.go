@@ -1,19 +1,18 @@
 package dense
 
-import "math"
+import (
+	"math"
+
+	"github.com/eigenwalk/eigenwalk/internal/kernel"
+)
 
 // leafOrder is the largest tridiagonal matrix for which rotations beat dividing further.
-const leafOrder = 16
+const leafOrder = 24
 
-// rotate replaces d by the eigenvalues of the small tridiagonal matrix (d, offDiagonal), and sets the
-// rows of the zero matrix z to the eigenvectors, by QL steps with Wilkinson's shift. The matrix is part
-// of one whose norm is about 1.
-func rotate(d, offDiagonal []float64, z Matrix) {
-	var e [leafOrder]float64
-	copy(e[:], offDiagonal)
-	for i := range d {
-		z.Set(i, i, 1)
-	}
+// rotate replaces d by the eigenvalues of the small tridiagonal matrix (d, e), by QL steps
+// with Wilkinson's shift, and multiplies z by the matrix whose rows are the eigenvectors. The
+// tridiagonal matrix is part of one whose norm is about 1. It destroys e, which is as long as d.
+func rotate(d, e []float64, z Matrix) {
 	for top := 0; top < len(d); {
 		end := top
 		for end+1 < len(d) && math.Abs(e[end]) > Eps/2*(math.Abs(d[end])+math.Abs(d[end+1]))+Eps*Eps {
@@ -42,10 +41,7 @@ func rotate(d, offDiagonal []float64, z Matrix) {
 			mixed := (d[i]-lower)*sin + 2*cos*beside
 			carried = sin * mixed
 			d[i+1], pivot = lower+carried, cos*mixed-beside
-			upper, under := z.Row(i), z.Row(i+1)
-			for c, u := range upper {
-				upper[c], under[c] = cos*u-sin*under[c], sin*u+cos*under[c]
-			}
+			kernel.Rotate(z.Row(i), z.Row(i+1), cos, sin)
 		}
 		d[top], e[top] = d[top]-carried, pivot
 	}

@@ -10,18 +10,7 @@ import (
 
 // Reflector turns x into v, with v[0] = 1, such that (I − τvvᵀ)x = βe₁. Entries of x must be
 // safe to square; a tail below 1e-140 counts as zero.
-func Reflector(x []float64) (beta, tau float64) {
-	alpha, tail := x[0], x[1:]
-	x[0] = 1
-	rest := kernel.Dot(tail, tail)
-	if rest < 1e-280 {
-		clear(tail)
-		return alpha, 0
-	}
-	beta = -math.Copysign(math.Sqrt(alpha*alpha+rest), alpha)
-	kernel.Scale(tail, 1/(alpha-beta), tail)
-	return beta, (beta - alpha) / beta
-}
+func Reflector(x []float64) (beta, tau float64) { return reflector(x, kernel.Dot(x[1:], x[1:])) }
 
 // tridiagonalise reduces the upper triangle of a to diagonal d and off-diagonal e by Householder
 // reflectors, in blocks (Dongarra, Sorensen and Hammarling 1989). Reflector i is left in row i,

@@ -20,13 +20,14 @@ type set struct {
 	dot                 func(x, y []float64) float64
 	sum                 func(x []float64) float64
 	axpy, scale, divide func(y []float64, alpha float64, x []float64)
+	rotate              func(x, y []float64, cos, sin float64)
 	dotAxpy4            func(a []float64, lda int, x, y, weights, dots []float64)
 	scatter             func(dst []float64, stride int, src []float64, index []int32, upper int)
 	sparseVector        func(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int)
 }
 
 var (
-	plain  = set{"go", gemmGo, sparsePanelGo, sparseSingleGo, forwardGo, backwardGo, dotGo, sumGo, axpyGo, scaleGo, divideGo, dotAxpy4Go, scatterGo, sparseVectorGo}
+	plain  = set{"go", gemmGo, sparsePanelGo, sparseSingleGo, forwardGo, backwardGo, dotGo, sumGo, axpyGo, scaleGo, divideGo, rotateGo, dotAxpy4Go, scatterGo, sparseVectorGo}
 	active = append(accelerated(), plain)[0]
 )
 
@@ -136,6 +137,9 @@ func Scale(y []float64, alpha float64, x []float64) { active.scale(y[:len(x)], a
 
 // Divide sets y = x/alpha. It is slower than Scale, but its rounding errors have no common bias.
 func Divide(y []float64, alpha float64, x []float64) { active.divide(y[:len(x)], alpha, x) }
+
+// Rotate sets x, y = cos·x − sin·y, sin·x + cos·y.
+func Rotate(x, y []float64, cos, sin float64) { active.rotate(x, y[:len(x)], cos, sin) }
 
 // DotAxpy4 reads a 4×len(x) matrix A once, for both dots += A·x and y += Aᵀ·weights.
 func DotAxpy4(a []float64, lda int, x, y, weights, dots []float64) {

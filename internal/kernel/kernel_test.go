@@ -162,6 +162,7 @@ func TestVectorKernelsMatchTwin(t *testing.T) {
 		s.axpy(y[:n], 0.3, x[:n])
 		s.scale(z[:n], -2, x[:n])
 		s.divide(x[:n], 3, z[:n])
+		s.rotate(x[:n], y[:n], 0.6, -0.8)
 		s.dotAxpy4(random(rng, 4*(n+1)), n+1, z[:n], y[:n], random(rng, 4), dots)
 		return slices.Concat(x, y, z, dots, []float64{s.dot(x[:n], y[:n]), s.sum(x[:n])})
 	})

@@ -35,6 +35,9 @@ func scaleAVX512(y []float64, alpha float64, x []float64)
 func divideAVX512(y []float64, alpha float64, x []float64)
 
 //go:noescape
+func rotateAVX512(x []float64, y []float64, cos float64, sin float64)
+
+//go:noescape
 func dotAxpy4AVX512(a []float64, lda int, x []float64, y []float64, weights []float64, dots []float64)
 
 //go:noescape
@@ -69,6 +72,9 @@ func scaleAVX2(y []float64, alpha float64, x []float64)
 
 //go:noescape
 func divideAVX2(y []float64, alpha float64, x []float64)
+
+//go:noescape
+func rotateAVX2(x []float64, y []float64, cos float64, sin float64)
 
 //go:noescape
 func dotAxpy4AVX2(a []float64, lda int, x []float64, y []float64, weights []float64, dots []float64)

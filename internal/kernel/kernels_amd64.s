@@ -1742,6 +1742,52 @@ skip113:
 	VZEROUPPER
 	RET
 
+// func rotateAVX512(x []float64, y []float64, cos float64, sin float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·rotateAVX512(SB), NOSPLIT, $0-64
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	VBROADCASTSD cos+48(FP), Z0
+	VBROADCASTSD sin+56(FP), Z1
+	MOVQ         x_len+8(FP), DX
+	MOVQ         $0x00000000, BX
+	CMPQ         DX, $0x08
+	JLT          end115
+
+loop114:
+	VMOVUPD      (AX)(BX*8), Z2
+	VMOVUPD      (CX)(BX*8), Z3
+	VMULPD       Z0, Z2, Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VMULPD       Z0, Z3, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z4, (AX)(BX*8)
+	VMOVUPD      Z3, (CX)(BX*8)
+	ADDQ         $0x08, BX
+	SUBQ         $0x08, DX
+	CMPQ         DX, $0x08
+	JGE          loop114
+
+end115:
+	CMPQ         DX, $0x00
+	JEQ          skip116
+	MOVQ         $-1, SI
+	BZHIQ        DX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (AX)(BX*8), K1, Z2
+	VMOVUPD.Z    (CX)(BX*8), K1, Z3
+	VMULPD       Z0, Z2, Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VMULPD       Z0, Z3, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z4, K1, (AX)(BX*8)
+	VMOVUPD      Z3, K1, (CX)(BX*8)
+	ADDQ         $0x08, BX
+
+skip116:
+	VZEROUPPER
+	RET
+
 // func dotAxpy4AVX512(a []float64, lda int, x []float64, y []float64, weights []float64, dots []float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·dotAxpy4AVX512(SB), NOSPLIT, $0-128
@@ -1768,9 +1814,9 @@ TEXT ·dotAxpy4AVX512(SB), NOSPLIT, $0-128
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x08
-	JLT          end115
+	JLT          end118
 
-loop114:
+loop117:
 	VMOVUPD     (AX)(BX*8), Z8
 	VMOVUPD     (CX)(BX*8), Z9
 	VMOVUPD     (SI)(BX*8), Z10
@@ -1789,11 +1835,11 @@ loop114:
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         loop114
+	JGE         loop117
 
-end115:
+end118:
 	CMPQ        DX, $0x00
-	JEQ         skip116
+	JEQ         skip119
 	MOVQ        $-1, R10
 	BZHIQ       DX, R10, R10
 	KMOVW       R10, K1
@@ -1814,7 +1860,7 @@ end115:
 	VMOVUPD     Z9, K1, (CX)(BX*8)
 	ADDQ        $0x08, BX
 
-skip116:
+skip119:
 	MOVQ          dots_base+104(FP), AX
 	VEXTRACTF64X4 $0x01, Z0, Y4
 	VADDPD        Y4, Y0, Y0
@@ -1859,50 +1905,50 @@ TEXT ·scatterAVX512(SB), NOSPLIT, $256-88
 	MOVQ index_len+64(FP), DX
 	MOVQ $0x00000000, BX
 
-batch117:
+batch120:
 	MOVQ AX, SI
 	LEAQ 256(AX), DI
 
-open118:
+open121:
 	MOVLQSX (CX)(BX*4), R8
 	ANDQ    $-8, R8
 	MOVL    BX, (SI)
 	MOVL    R8, 4(SI)
 	XORQ    R9, R9
 
-lane119:
+lane122:
 	MOVLQSX (CX)(BX*4), R10
 	SUBQ    R8, R10
 	CMPQ    R10, $0x08
-	JGE     closed120
+	JGE     closed123
 	BTSQ    R10, R9
 	INCQ    BX
 	CMPQ    BX, DX
-	JLT     lane119
+	JLT     lane122
 
-closed120:
+closed123:
 	MOVQ R9, 8(SI)
 	ADDQ $0x10, SI
 	CMPQ BX, DX
-	JGE  described121
+	JGE  described124
 	CMPQ SI, DI
-	JLT  open118
+	JLT  open121
 
-described121:
+described124:
 	MOVQ    DX, DI
 	MOVQ    $0x00000000, R8
 	MOVQ    src_base+32(FP), R9
 	CMPQ    upper+80(FP), $0x00
 	CMOVQNE BX, DI
 
-row122:
+row125:
 	MOVQ    AX, R11
 	MOVLQSX (CX)(R8*4), R10
 	IMULQ   stride+24(FP), R10
 	MOVQ    dst_base+0(FP), R12
 	LEAQ    (R12)(R10*8), R10
 
-group123:
+group126:
 	MOVLQSX     (R11), R12
 	MOVLQSX     4(R11), R13
 	KMOVW       8(R11), K1
@@ -1911,13 +1957,13 @@ group123:
 	VMOVUPD     Z0, (R10)(R13*8)
 	ADDQ        $0x10, R11
 	CMPQ        R11, SI
-	JLT         group123
+	JLT         group126
 	LEAQ        (R9)(DX*8), R9
 	INCQ        R8
 	CMPQ        R8, DI
-	JLT         row122
+	JLT         row125
 	CMPQ        BX, DX
-	JLT         batch117
+	JLT         batch120
 	VZEROUPPER
 	RET
 
@@ -1935,11 +1981,11 @@ TEXT ·gemmAVX2(SB), NOSPLIT, $8-136
 	LEAQ (AX)(AX*2), CX
 	MOVQ $0x00000000, (SP)
 
-strip124:
+strip127:
 	MOVQ    n+8(FP), DI
 	SUBQ    (SP), DI
 	CMPQ    DI, $0x04
-	JLE     fewer126
+	JLE     fewer129
 	MOVQ    $0x00000004, R8
 	SUBQ    $0x04, DI
 	CMPQ    DI, R8
@@ -1953,9 +1999,9 @@ strip124:
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    m+0(FP), R9
 	CMPQ    R9, $0x06
-	JLT     end128
+	JLT     end131
 
-loop127:
+loop130:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1976,7 +2022,7 @@ loop127:
 	MOVQ   k+16(FP), R13
 	MOVQ   DI, R14
 
-step129:
+step132:
 	PREFETCHT0   2048(R14)
 	ADDQ         $0x40, R14
 	VMOVUPD      (R12), Y13
@@ -2003,9 +2049,9 @@ step129:
 	ADDQ         DX, R11
 	ADDQ         BX, R12
 	DECQ         R13
-	JNE          step129
+	JNE          step132
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip130
+	JEQ          skip133
 	MOVQ         R8, R10
 	VMOVUPD      (R10), Y13
 	VADDPD       Y13, Y1, Y1
@@ -2038,7 +2084,7 @@ step129:
 	VADDPD       Y13, Y12, Y12
 	ADDQ         SI, R10
 
-skip130:
+skip133:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       SI, R8
@@ -2061,13 +2107,13 @@ skip130:
 	ADDQ       R10, DI
 	SUBQ       $0x06, R9
 	CMPQ       R9, $0x06
-	JGE        loop127
+	JGE        loop130
 
-end128:
+end131:
 	CMPQ R9, $0x02
-	JLT  end132
+	JLT  end135
 
-loop131:
+loop134:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -2078,7 +2124,7 @@ loop131:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step133:
+step136:
 	VMOVUPD      (R11), Y5
 	VMASKMOVPD   32(R11), Y0, Y6
 	VBROADCASTSD (R10), Y7
@@ -2090,9 +2136,9 @@ step133:
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step133
+	JNE          step136
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip134
+	JEQ          skip137
 	MOVQ         R8, R10
 	VMOVUPD      (R10), Y5
 	VADDPD       Y5, Y1, Y1
@@ -2105,7 +2151,7 @@ step133:
 	VADDPD       Y5, Y4, Y4
 	ADDQ         SI, R10
 
-skip134:
+skip137:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       SI, R8
@@ -2116,13 +2162,13 @@ skip134:
 	ADDQ       R10, DI
 	SUBQ       $0x02, R9
 	CMPQ       R9, $0x02
-	JGE        loop131
+	JGE        loop134
 
-end132:
+end135:
 	CMPQ R9, $0x01
-	JLT  end136
+	JLT  end139
 
-loop135:
+loop138:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   DI, R10
@@ -2131,7 +2177,7 @@ loop135:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step137:
+step140:
 	VMOVUPD      (R11), Y3
 	VMASKMOVPD   32(R11), Y0, Y4
 	VBROADCASTSD (R10), Y5
@@ -2140,9 +2186,9 @@ step137:
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step137
+	JNE          step140
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip138
+	JEQ          skip141
 	MOVQ         R8, R10
 	VMOVUPD      (R10), Y3
 	VADDPD       Y3, Y1, Y1
@@ -2150,7 +2196,7 @@ step137:
 	VADDPD       Y3, Y2, Y2
 	ADDQ         SI, R10
 
-skip138:
+skip141:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       SI, R8
@@ -2158,12 +2204,12 @@ skip138:
 	ADDQ       R10, DI
 	SUBQ       $0x01, R9
 	CMPQ       R9, $0x01
-	JGE        loop135
+	JGE        loop138
 
-end136:
-	JMP chosen125
+end139:
+	JMP chosen128
 
-fewer126:
+fewer129:
 	MOVQ    $0x00000004, R8
 	SUBQ    $0x00, DI
 	CMPQ    DI, R8
@@ -2177,9 +2223,9 @@ fewer126:
 	LEAQ    (R8)(R9*8), R8
 	MOVQ    m+0(FP), R9
 	CMPQ    R9, $0x06
-	JLT     end140
+	JLT     end143
 
-loop139:
+loop142:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -2194,7 +2240,7 @@ loop139:
 	MOVQ   k+16(FP), R13
 	MOVQ   DI, R14
 
-step141:
+step144:
 	PREFETCHT0   2048(R14)
 	ADDQ         $0x40, R14
 	VMASKMOVPD   (R12), Y0, Y7
@@ -2214,9 +2260,9 @@ step141:
 	ADDQ         DX, R11
 	ADDQ         BX, R12
 	DECQ         R13
-	JNE          step141
+	JNE          step144
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip142
+	JEQ          skip145
 	MOVQ         R8, R10
 	VMASKMOVPD   (R10), Y0, Y7
 	VADDPD       Y7, Y1, Y1
@@ -2237,7 +2283,7 @@ step141:
 	VADDPD       Y7, Y6, Y6
 	ADDQ         SI, R10
 
-skip142:
+skip145:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       SI, R8
 	VMASKMOVPD Y2, Y0, (R8)
@@ -2254,13 +2300,13 @@ skip142:
 	ADDQ       R10, DI
 	SUBQ       $0x06, R9
 	CMPQ       R9, $0x06
-	JGE        loop139
+	JGE        loop142
 
-end140:
+end143:
 	CMPQ R9, $0x02
-	JLT  end144
+	JLT  end147
 
-loop143:
+loop146:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   DI, R10
@@ -2269,7 +2315,7 @@ loop143:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step145:
+step148:
 	VMASKMOVPD   (R11), Y0, Y3
 	VBROADCASTSD (R10), Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -2278,9 +2324,9 @@ step145:
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step145
+	JNE          step148
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip146
+	JEQ          skip149
 	MOVQ         R8, R10
 	VMASKMOVPD   (R10), Y0, Y3
 	VADDPD       Y3, Y1, Y1
@@ -2289,7 +2335,7 @@ step145:
 	VADDPD       Y3, Y2, Y2
 	ADDQ         SI, R10
 
-skip146:
+skip149:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       SI, R8
 	VMASKMOVPD Y2, Y0, (R8)
@@ -2298,13 +2344,13 @@ skip146:
 	ADDQ       R10, DI
 	SUBQ       $0x02, R9
 	CMPQ       R9, $0x02
-	JGE        loop143
+	JGE        loop146
 
-end144:
+end147:
 	CMPQ R9, $0x01
-	JLT  end148
+	JLT  end151
 
-loop147:
+loop150:
 	VXORPD Y1, Y1, Y1
 	MOVQ   DI, R10
 	MOVQ   b_base+64(FP), R11
@@ -2312,36 +2358,36 @@ loop147:
 	LEAQ   (R11)(R12*8), R11
 	MOVQ   k+16(FP), R12
 
-step149:
+step152:
 	VMASKMOVPD   (R11), Y0, Y2
 	VBROADCASTSD (R10), Y3
 	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         DX, R10
 	ADDQ         BX, R11
 	DECQ         R12
-	JNE          step149
+	JNE          step152
 	CMPQ         keep+128(FP), $0x00
-	JEQ          skip150
+	JEQ          skip153
 	MOVQ         R8, R10
 	VMASKMOVPD   (R10), Y0, Y2
 	VADDPD       Y2, Y1, Y1
 	ADDQ         SI, R10
 
-skip150:
+skip153:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       SI, R8
 	IMUL3Q     $0x00000001, AX, R10
 	ADDQ       R10, DI
 	SUBQ       $0x01, R9
 	CMPQ       R9, $0x01
-	JGE        loop147
+	JGE        loop150
 
-end148:
-chosen125:
+end151:
+chosen128:
 	ADDQ $0x08, (SP)
 	MOVQ n+8(FP), DI
 	CMPQ (SP), DI
-	JLT  strip124
+	JLT  strip127
 	VZEROUPPER
 	RET
 
@@ -2369,17 +2415,17 @@ TEXT ·sparsePanelAVX2(SB), NOSPLIT, $0-152
 	MOVQ    (AX), R10
 	DECQ    CX
 	CMPQ    CX, $0x01
-	JLT     end152
+	JLT     end155
 
-loop151:
+loop154:
 	ADDQ   $0x08, AX
 	MOVQ   (AX), R11
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	CMPQ   R10, R11
-	JGE    empty154
+	JGE    empty157
 
-entry153:
+entry156:
 	MOVLQSX      (DX)(R10*4), R12
 	IMULQ        DI, R12
 	VMASKMOVPD   (SI)(R12*1), Y0, Y4
@@ -2389,25 +2435,25 @@ entry153:
 	VFMADD231PD  Y6, Y5, Y3
 	INCQ         R10
 	CMPQ         R10, R11
-	JLT          entry153
+	JLT          entry156
 
-empty154:
+empty157:
 	CMPQ       minus+144(FP), $0x00
-	JEQ        skip155
+	JEQ        skip158
 	VMASKMOVPD (R8), Y0, Y4
 	VSUBPD     Y4, Y2, Y2
 	VMASKMOVPD 32(R8), Y1, Y4
 	VSUBPD     Y4, Y3, Y3
 
-skip155:
+skip158:
 	VMASKMOVPD Y2, Y0, (R8)
 	VMASKMOVPD Y3, Y1, 32(R8)
 	ADDQ       R9, R8
 	SUBQ       $0x01, CX
 	CMPQ       CX, $0x01
-	JGE        loop151
+	JGE        loop154
 
-end152:
+end155:
 	VZEROUPPER
 	RET
 
@@ -2433,11 +2479,11 @@ TEXT ·sparseSingleAVX2(SB), NOSPLIT, $0-208
 	DECQ         CX
 	MOVQ         weights_len+184(FP), R12
 	CMPQ         R12, $0x20
-	JLE          fewer157
+	JLE          fewer160
 	CMPQ         CX, $0x01
-	JLT          end159
+	JLT          end162
 
-loop158:
+loop161:
 	ADDQ   $0x08, AX
 	MOVQ   (AX), R12
 	VXORPD Y3, Y3, Y3
@@ -2448,9 +2494,9 @@ loop158:
 	VXORPD Y8, Y8, Y8
 	SUBQ   R11, R12
 	CMPQ   R12, $0x01
-	JLT    end161
+	JLT    end164
 
-loop160:
+loop163:
 	VBROADCASTSS (BX)(R11*4), Y9
 	MOVLQSX      (DX)(R11*4), R13
 	IMUL3Q       $0x000000c0, R13, R13
@@ -2463,9 +2509,9 @@ loop160:
 	INCQ         R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop160
+	JGE          loop163
 
-end161:
+end164:
 	VMOVUPD     (R10), Y9
 	VMULPS      (R9), Y9, Y9
 	VFMADD231PS (R8), Y2, Y9
@@ -2508,18 +2554,18 @@ end161:
 	LEAQ        (R9)(R12*4), R9
 	SUBQ        $0x01, CX
 	CMPQ        CX, $0x01
-	JGE         loop158
+	JGE         loop161
 
-end159:
-	JMP chosen156
+end162:
+	JMP chosen159
 
-fewer157:
+fewer160:
 	CMPQ R12, $0x10
-	JLE  fewer162
+	JLE  fewer165
 	CMPQ CX, $0x01
-	JLT  end164
+	JLT  end167
 
-loop163:
+loop166:
 	ADDQ   $0x08, AX
 	MOVQ   (AX), R12
 	VXORPD Y3, Y3, Y3
@@ -2528,9 +2574,9 @@ loop163:
 	VXORPD Y6, Y6, Y6
 	SUBQ   R11, R12
 	CMPQ   R12, $0x01
-	JLT    end166
+	JLT    end169
 
-loop165:
+loop168:
 	VBROADCASTSS (BX)(R11*4), Y7
 	MOVLQSX      (DX)(R11*4), R13
 	IMUL3Q       $0x00000080, R13, R13
@@ -2541,9 +2587,9 @@ loop165:
 	INCQ         R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop165
+	JGE          loop168
 
-end166:
+end169:
 	VMOVUPD     (R10), Y7
 	VMULPS      (R9), Y7, Y7
 	VFMADD231PS (R8), Y2, Y7
@@ -2574,25 +2620,25 @@ end166:
 	LEAQ        (R9)(R12*4), R9
 	SUBQ        $0x01, CX
 	CMPQ        CX, $0x01
-	JGE         loop163
+	JGE         loop166
 
-end164:
-	JMP chosen156
+end167:
+	JMP chosen159
 
-fewer162:
+fewer165:
 	CMPQ CX, $0x01
-	JLT  end168
+	JLT  end171
 
-loop167:
+loop170:
 	ADDQ   $0x08, AX
 	MOVQ   (AX), R12
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	SUBQ   R11, R12
 	CMPQ   R12, $0x01
-	JLT    end170
+	JLT    end173
 
-loop169:
+loop172:
 	VBROADCASTSS (BX)(R11*4), Y5
 	MOVLQSX      (DX)(R11*4), R13
 	IMUL3Q       $0x00000040, R13, R13
@@ -2601,9 +2647,9 @@ loop169:
 	INCQ         R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop169
+	JGE          loop172
 
-end170:
+end173:
 	VMOVUPD     (R10), Y5
 	VMULPS      (R9), Y5, Y5
 	VFMADD231PS (R8), Y2, Y5
@@ -2622,10 +2668,10 @@ end170:
 	LEAQ        (R9)(R12*4), R9
 	SUBQ        $0x01, CX
 	CMPQ        CX, $0x01
-	JGE         loop167
+	JGE         loop170
 
-end168:
-chosen156:
+end171:
+chosen159:
 	VZEROUPPER
 	RET
 
@@ -2638,12 +2684,12 @@ TEXT ·forwardAVX2(SB), NOSPLIT, $0-96
 	MOVQ x_base+72(FP), BX
 	MOVQ strips_len+8(FP), SI
 	CMPQ SI, $0x01
-	JLT  end172
+	JLT  end175
 
-loop171:
+loop174:
 	MOVLQSX      4(AX), DI
 	CMPQ         DI, $0x03
-	JLE          fewer174
+	JLE          fewer177
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2696,9 +2742,9 @@ loop171:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end176
+	JLT          end179
 
-loop175:
+loop178:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2722,14 +2768,14 @@ loop175:
 	ADDQ         $0x20, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop175
+	JGE          loop178
 
-end176:
-	JMP chosen173
+end179:
+	JMP chosen176
 
-fewer174:
+fewer177:
 	CMPQ         DI, $0x02
-	JLE          fewer177
+	JLE          fewer180
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2766,9 +2812,9 @@ fewer174:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end179
+	JLT          end182
 
-loop178:
+loop181:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2789,14 +2835,14 @@ loop178:
 	ADDQ         $0x18, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop178
+	JGE          loop181
 
-end179:
-	JMP chosen173
+end182:
+	JMP chosen176
 
-fewer177:
+fewer180:
 	CMPQ         DI, $0x01
-	JLE          fewer180
+	JLE          fewer183
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2820,9 +2866,9 @@ fewer177:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end182
+	JLT          end185
 
-loop181:
+loop184:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2840,12 +2886,12 @@ loop181:
 	ADDQ         $0x10, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop181
+	JGE          loop184
 
-end182:
-	JMP chosen173
+end185:
+	JMP chosen176
 
-fewer180:
+fewer183:
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (BX)(DI*1), Y0
@@ -2859,9 +2905,9 @@ fewer180:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $0x01
-	JLT          end184
+	JLT          end187
 
-loop183:
+loop186:
 	MOVLQSX      (CX)(DI*4), R9
 	PREFETCHT0   2048(DX)
 	SHLQ         $0x06, R9
@@ -2876,16 +2922,16 @@ loop183:
 	ADDQ         $0x08, DX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $0x01
-	JGE          loop183
+	JGE          loop186
 
-end184:
-chosen173:
+end187:
+chosen176:
 	ADDQ $0x10, AX
 	SUBQ $0x01, SI
 	CMPQ SI, $0x01
-	JGE  loop171
+	JGE  loop174
 
-end172:
+end175:
 	VZEROUPPER
 	RET
 
@@ -2903,13 +2949,13 @@ TEXT ·backwardAVX2(SB), NOSPLIT, $0-96
 	SHLQ $0x04, DI
 	ADDQ DI, AX
 	CMPQ SI, $0x01
-	JLT  end186
+	JLT  end189
 
-loop185:
+loop188:
 	SUBQ    $0x10, AX
 	MOVLQSX 4(AX), DI
 	CMPQ    DI, $0x03
-	JLE     fewer188
+	JLE     fewer191
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2924,9 +2970,9 @@ loop185:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end190
+	JLT     end193
 
-loop189:
+loop192:
 	SUBQ         $0x20, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -2948,9 +2994,9 @@ loop189:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop189
+	JGE          loop192
 
-end190:
+end193:
 	SUBQ         $0x50, DX
 	VBROADCASTSD 48(DX), Y8
 	VFMADD231PD  Y8, Y6, Y0
@@ -2978,11 +3024,11 @@ end190:
 	VMOVUPD      Y3, 96(BX)(DI*1)
 	VMOVUPD      Y0, (BX)(DI*1)
 	VMOVUPD      Y1, 32(BX)(DI*1)
-	JMP          chosen187
+	JMP          chosen190
 
-fewer188:
+fewer191:
 	CMPQ    DI, $0x02
-	JLE     fewer191
+	JLE     fewer194
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -2995,9 +3041,9 @@ fewer188:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end193
+	JLT     end196
 
-loop192:
+loop195:
 	SUBQ         $0x18, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -3016,9 +3062,9 @@ loop192:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop192
+	JGE          loop195
 
-end193:
+end196:
 	SUBQ         $0x30, DX
 	VBROADCASTSD 24(DX), Y6
 	VFMADD231PD  Y6, Y4, Y0
@@ -3035,11 +3081,11 @@ end193:
 	VMOVUPD      Y3, 96(BX)(DI*1)
 	VMOVUPD      Y0, (BX)(DI*1)
 	VMOVUPD      Y1, 32(BX)(DI*1)
-	JMP          chosen187
+	JMP          chosen190
 
-fewer191:
+fewer194:
 	CMPQ    DI, $0x01
-	JLE     fewer194
+	JLE     fewer197
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -3050,9 +3096,9 @@ fewer191:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end196
+	JLT     end199
 
-loop195:
+loop198:
 	SUBQ         $0x10, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -3068,9 +3114,9 @@ loop195:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop195
+	JGE          loop198
 
-end196:
+end199:
 	SUBQ         $0x18, DX
 	VBROADCASTSD 8(DX), Y4
 	VFMADD231PD  Y4, Y2, Y0
@@ -3079,9 +3125,9 @@ end196:
 	VMOVUPD      Y3, 96(BX)(DI*1)
 	VMOVUPD      Y0, (BX)(DI*1)
 	VMOVUPD      Y1, 32(BX)(DI*1)
-	JMP          chosen187
+	JMP          chosen190
 
-fewer194:
+fewer197:
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -3090,9 +3136,9 @@ fewer194:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $0x01
-	JLT     end198
+	JLT     end201
 
-loop197:
+loop200:
 	SUBQ         $0x08, DX
 	MOVLQSX      (CX)(R8*4), R10
 	PREFETCHT0   -2048(DX)
@@ -3105,19 +3151,19 @@ loop197:
 	ADDQ         $-1, R8
 	SUBQ         $0x01, R9
 	CMPQ         R9, $0x01
-	JGE          loop197
+	JGE          loop200
 
-end198:
+end201:
 	SUBQ    $0x08, DX
 	VMOVUPD Y0, (BX)(DI*1)
 	VMOVUPD Y1, 32(BX)(DI*1)
 
-chosen187:
+chosen190:
 	SUBQ $0x01, SI
 	CMPQ SI, $0x01
-	JGE  loop185
+	JGE  loop188
 
-end186:
+end189:
 	VZEROUPPER
 	RET
 
@@ -3133,9 +3179,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	MOVQ   x_len+8(FP), DX
 	MOVQ   $0x00000000, BX
 	CMPQ   DX, $0x10
-	JLT    end200
+	JLT    end203
 
-loop199:
+loop202:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -3151,24 +3197,24 @@ loop199:
 	ADDQ        $0x10, BX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop199
+	JGE         loop202
 
-end200:
+end203:
 	CMPQ DX, $0x04
-	JLT  end202
+	JLT  end205
 
-loop201:
+loop204:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VFMADD231PD Y4, Y5, Y0
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop201
+	JGE         loop204
 
-end202:
+end205:
 	CMPQ        DX, $0x00
-	JEQ         skip203
+	JEQ         skip206
 	LEAQ        laneMasks<>+0(SB), SI
 	NEGQ        DX
 	VMOVUPD     64(SI)(DX*8), Y4
@@ -3177,7 +3223,7 @@ end202:
 	VFMADD231PD Y5, Y4, Y0
 	ADDQ        $0x04, BX
 
-skip203:
+skip206:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -3200,9 +3246,9 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	MOVQ   $0x00000000, DX
 	CMPQ   CX, $0x10
-	JLT    end205
+	JLT    end208
 
-loop204:
+loop207:
 	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	VMOVUPD 32(AX)(DX*8), Y4
@@ -3214,23 +3260,23 @@ loop204:
 	ADDQ    $0x10, DX
 	SUBQ    $0x10, CX
 	CMPQ    CX, $0x10
-	JGE     loop204
+	JGE     loop207
 
-end205:
+end208:
 	CMPQ CX, $0x04
-	JLT  end207
+	JLT  end210
 
-loop206:
+loop209:
 	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	ADDQ    $0x04, DX
 	SUBQ    $0x04, CX
 	CMPQ    CX, $0x04
-	JGE     loop206
+	JGE     loop209
 
-end207:
+end210:
 	CMPQ       CX, $0x00
-	JEQ        skip208
+	JEQ        skip211
 	LEAQ       laneMasks<>+0(SB), BX
 	NEGQ       CX
 	VMOVUPD    64(BX)(CX*8), Y4
@@ -3238,7 +3284,7 @@ end207:
 	VADDPD     Y4, Y0, Y0
 	ADDQ       $0x04, DX
 
-skip208:
+skip211:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -3259,9 +3305,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x10
-	JLT          end210
+	JLT          end213
 
-loop209:
+loop212:
 	VMOVUPD     (CX)(BX*8), Y1
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -3281,13 +3327,13 @@ loop209:
 	ADDQ        $0x10, BX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop209
+	JGE         loop212
 
-end210:
+end213:
 	CMPQ DX, $0x04
-	JLT  end212
+	JLT  end215
 
-loop211:
+loop214:
 	VMOVUPD     (CX)(BX*8), Y1
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -3295,11 +3341,11 @@ loop211:
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop211
+	JGE         loop214
 
-end212:
+end215:
 	CMPQ        DX, $0x00
-	JEQ         skip213
+	JEQ         skip216
 	LEAQ        laneMasks<>+0(SB), SI
 	NEGQ        DX
 	VMOVUPD     64(SI)(DX*8), Y1
@@ -3309,7 +3355,7 @@ end212:
 	VMASKMOVPD  Y2, Y1, (CX)(BX*8)
 	ADDQ        $0x04, BX
 
-skip213:
+skip216:
 	VZEROUPPER
 	RET
 
@@ -3322,9 +3368,9 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x10
-	JLT          end215
+	JLT          end218
 
-loop214:
+loop217:
 	VMOVUPD (AX)(BX*8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
@@ -3340,24 +3386,24 @@ loop214:
 	ADDQ    $0x10, BX
 	SUBQ    $0x10, DX
 	CMPQ    DX, $0x10
-	JGE     loop214
+	JGE     loop217
 
-end215:
+end218:
 	CMPQ DX, $0x04
-	JLT  end217
+	JLT  end220
 
-loop216:
+loop219:
 	VMOVUPD (AX)(BX*8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
 	ADDQ    $0x04, BX
 	SUBQ    $0x04, DX
 	CMPQ    DX, $0x04
-	JGE     loop216
+	JGE     loop219
 
-end217:
+end220:
 	CMPQ       DX, $0x00
-	JEQ        skip218
+	JEQ        skip221
 	LEAQ       laneMasks<>+0(SB), SI
 	NEGQ       DX
 	VMOVUPD    64(SI)(DX*8), Y1
@@ -3366,7 +3412,7 @@ end217:
 	VMASKMOVPD Y2, Y1, (CX)(BX*8)
 	ADDQ       $0x04, BX
 
-skip218:
+skip221:
 	VZEROUPPER
 	RET
 
@@ -3379,9 +3425,9 @@ TEXT ·divideAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x10
-	JLT          end220
+	JLT          end223
 
-loop219:
+loop222:
 	VMOVUPD (AX)(BX*8), Y1
 	VDIVPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
@@ -3397,24 +3443,24 @@ loop219:
 	ADDQ    $0x10, BX
 	SUBQ    $0x10, DX
 	CMPQ    DX, $0x10
-	JGE     loop219
+	JGE     loop222
 
-end220:
+end223:
 	CMPQ DX, $0x04
-	JLT  end222
+	JLT  end225
 
-loop221:
+loop224:
 	VMOVUPD (AX)(BX*8), Y1
 	VDIVPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
 	ADDQ    $0x04, BX
 	SUBQ    $0x04, DX
 	CMPQ    DX, $0x04
-	JGE     loop221
+	JGE     loop224
 
-end222:
+end225:
 	CMPQ       DX, $0x00
-	JEQ        skip223
+	JEQ        skip226
 	LEAQ       laneMasks<>+0(SB), SI
 	NEGQ       DX
 	VMOVUPD    64(SI)(DX*8), Y1
@@ -3423,7 +3469,53 @@ end222:
 	VMASKMOVPD Y2, Y1, (CX)(BX*8)
 	ADDQ       $0x04, BX
 
-skip223:
+skip226:
+	VZEROUPPER
+	RET
+
+// func rotateAVX2(x []float64, y []float64, cos float64, sin float64)
+// Requires: AVX, FMA3
+TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	VBROADCASTSD cos+48(FP), Y0
+	VBROADCASTSD sin+56(FP), Y1
+	MOVQ         x_len+8(FP), DX
+	MOVQ         $0x00000000, BX
+	CMPQ         DX, $0x04
+	JLT          end228
+
+loop227:
+	VMOVUPD      (AX)(BX*8), Y2
+	VMOVUPD      (CX)(BX*8), Y3
+	VMULPD       Y0, Y2, Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMULPD       Y0, Y3, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y4, (AX)(BX*8)
+	VMOVUPD      Y3, (CX)(BX*8)
+	ADDQ         $0x04, BX
+	SUBQ         $0x04, DX
+	CMPQ         DX, $0x04
+	JGE          loop227
+
+end228:
+	CMPQ         DX, $0x00
+	JEQ          skip229
+	LEAQ         laneMasks<>+0(SB), SI
+	NEGQ         DX
+	VMOVUPD      64(SI)(DX*8), Y2
+	VMASKMOVPD   (AX)(BX*8), Y2, Y3
+	VMASKMOVPD   (CX)(BX*8), Y2, Y4
+	VMULPD       Y0, Y3, Y5
+	VFNMADD231PD Y1, Y4, Y5
+	VMULPD       Y0, Y4, Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMASKMOVPD   Y5, Y2, (AX)(BX*8)
+	VMASKMOVPD   Y4, Y2, (CX)(BX*8)
+	ADDQ         $0x04, BX
+
+skip229:
 	VZEROUPPER
 	RET
 
@@ -3453,9 +3545,9 @@ TEXT ·dotAxpy4AVX2(SB), NOSPLIT, $0-128
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $0x00000000, BX
 	CMPQ         DX, $0x04
-	JLT          end225
+	JLT          end231
 
-loop224:
+loop230:
 	VMOVUPD     (AX)(BX*8), Y8
 	VMOVUPD     (CX)(BX*8), Y9
 	VMOVUPD     (SI)(BX*8), Y10
@@ -3474,11 +3566,11 @@ loop224:
 	ADDQ        $0x04, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop224
+	JGE         loop230
 
-end225:
+end231:
 	CMPQ        DX, $0x00
-	JEQ         skip226
+	JEQ         skip232
 	LEAQ        laneMasks<>+0(SB), R10
 	NEGQ        DX
 	VMOVUPD     64(R10)(DX*8), Y8
@@ -3499,7 +3591,7 @@ end225:
 	VMASKMOVPD  Y10, Y8, (CX)(BX*8)
 	ADDQ        $0x04, BX
 
-skip226:
+skip232:
 	MOVQ         dots_base+104(FP), AX
 	VEXTRACTF128 $0x01, Y0, X4
 	VADDPD       X4, X0, X0
@@ -3543,9 +3635,9 @@ TEXT ·sparseVectorAVX2(SB), NOSPLIT, $0-152
 	MOVQ rows_len+128(FP), R11
 	DECQ CX
 	CMPQ CX, $0x01
-	JLT  end228
+	JLT  end234
 
-loop227:
+loop233:
 	ADDQ       $0x08, AX
 	MOVQ       (AX), R12
 	SUBQ       R8, R12
@@ -3554,20 +3646,20 @@ loop227:
 	PREFETCHT0 2048(BX)(R8*8)
 	PREFETCHT0 2048(DX)(R8*4)
 	CMPQ       R11, $0x00
-	JEQ        skip229
+	JEQ        skip235
 	MOVLQSX    (R9), R10
 	ADDQ       $0x04, R9
 
-skip229:
+skip235:
 	CMPQ   keep+144(FP), $0x00
-	JEQ    skip230
+	JEQ    skip236
 	VMOVSD (DI)(R10*8), X1
 
-skip230:
+skip236:
 	CMPQ R12, $0x02
-	JLT  end232
+	JLT  end238
 
-loop231:
+loop237:
 	MOVLQSX     (DX)(R8*4), R13
 	VMOVSD      (SI)(R13*8), X2
 	VFMADD231SD (BX)(R8*8), X2, X0
@@ -3577,23 +3669,23 @@ loop231:
 	ADDQ        $0x02, R8
 	SUBQ        $0x02, R12
 	CMPQ        R12, $0x02
-	JGE         loop231
+	JGE         loop237
 
-end232:
+end238:
 	CMPQ        R12, $0x00
-	JEQ         skip233
+	JEQ         skip239
 	MOVLQSX     (DX)(R8*4), R12
 	VMOVSD      (SI)(R12*8), X2
 	VFMADD231SD (BX)(R8*8), X2, X0
 	INCQ        R8
 
-skip233:
+skip239:
 	VADDSD X1, X0, X0
 	VMOVSD X0, (DI)(R10*8)
 	INCQ   R10
 	SUBQ   $0x01, CX
 	CMPQ   CX, $0x01
-	JGE    loop227
+	JGE    loop233
 
-end228:
+end234:
 	RET

@@ -157,6 +157,13 @@ func axpyGo(y []float64, alpha float64, x []float64) {
 	}
 }
 
+func rotateGo(x, y []float64, cos, sin float64) {
+	y = y[:len(x)]
+	for i, u := range x {
+		x[i], y[i] = cos*u-sin*y[i], sin*u+cos*y[i]
+	}
+}
+
 func scaleGo(y []float64, alpha float64, x []float64) {
 	y = y[:len(x)]
 	for i, v := range x {

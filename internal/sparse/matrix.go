@@ -37,8 +37,8 @@ func Open[T ~struct{ m Matrix }](sealed *T) *Matrix {
 	return inside
 }
 
-// Seal wraps a valid Matrix as a csr.Matrix.
-func Seal[T ~struct{ m Matrix }](m *Matrix) *T { return &T{*m} }
+// Seal views a valid Matrix as a csr.Matrix. It must not change afterwards.
+func Seal[T ~struct{ m Matrix }](m *Matrix) *T { return (*T)(unsafe.Pointer(m)) }
 
 // Row returns the columns and values of row i.
 func (m *Matrix) Row(i int) ([]int32, []float64) {
@@ -94,15 +94,21 @@ func (m *Matrix) CheckWeights(p *par.Pool) error {
 }
 
 func (m *Matrix) checkAtLeast(p *par.Pool, least float64, problem string) error {
-	return par.First(par.Map(p, len(m.Val), 1<<17, func(lo, hi int) error {
-		for at, v := range m.Val[lo:hi] {
-			if !(v >= least && v <= math.MaxFloat64) {
-				row, _ := slices.BinarySearch(m.Ptr, lo+at+1)
-				return &eigenwalk.EntryError{Row: row - 1, Col: int(m.Idx[lo+at]), Value: v, Problem: problem}
-			}
+	const grain = 1 << 17
+	if len(m.Val) <= grain { // spares tiny matrices an allocation
+		return m.checkRange(0, len(m.Val), least, problem)
+	}
+	return par.First(par.Map(p, len(m.Val), grain, func(lo, hi int) error { return m.checkRange(lo, hi, least, problem) }))
+}
+
+func (m *Matrix) checkRange(lo, hi int, least float64, problem string) error {
+	for at, v := range m.Val[lo:hi] {
+		if !(v >= least && v <= math.MaxFloat64) {
+			row, _ := slices.BinarySearch(m.Ptr, lo+at+1)
+			return &eigenwalk.EntryError{Row: row - 1, Col: int(m.Idx[lo+at]), Value: v, Problem: problem}
 		}
-		return nil
-	}))
+	}
+	return nil
 }
 
 // RowSums returns the sum of each row.
@@ -124,22 +130,28 @@ func (m *Matrix) WithValues() *Matrix {
 // Build makes a matrix in two parallel passes: count gives each row's length, and fill its
 // entries.
 func Build(p *par.Pool, rows, cols, grain int, count func(i int) int, fill func(i int, idx []int32, val []float64)) *Matrix {
-	m := &Matrix{Rows: rows, Cols: cols, Ptr: mem.Make[int](rows + 1)}
-	p.Ranges(rows, grain, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			m.Ptr[i+1] = count(i)
+	m := counted(p, rows, cols, grain, func(first int, lengths []int) {
+		for i := range lengths {
+			lengths[i] = count(first + i)
 		}
 	})
-	for i := range rows {
-		m.Ptr[i+1] += m.Ptr[i]
-	}
-	m.allocate(m.Ptr[rows])
 	p.Ranges(rows, grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			idx, val := m.Row(i)
 			fill(i, idx, val)
 		}
 	})
+	return m
+}
+
+// counted returns a matrix with room for its entries. count sets the lengths of a range of rows.
+func counted(p *par.Pool, rows, cols, grain int, count func(first int, lengths []int)) *Matrix {
+	m := &Matrix{Rows: rows, Cols: cols, Ptr: mem.Make[int](rows + 1)}
+	p.Ranges(rows, grain, func(lo, hi int) { count(lo, m.Ptr[lo+1:hi+1]) })
+	for i := range rows {
+		m.Ptr[i+1] += m.Ptr[i]
+	}
+	m.allocate(m.Ptr[rows])
 	return m
 }
 

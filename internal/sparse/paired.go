@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
@@ -23,16 +21,11 @@ type Paired struct {
 func (m *Matrix) Pair(p *par.Pool) *Paired {
 	t := m.Transpose(p)
 	defer t.Release()
-	pair := &Paired{Matrix: Matrix{Rows: m.Rows, Cols: m.Cols, Ptr: mem.Make[int](m.Rows + 1)}}
-	m.EachRange(p, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			pair.Ptr[i+1] = unionSize(int32(i), m.Idx[m.Ptr[i]:m.Ptr[i+1]], t.Idx[t.Ptr[i]:t.Ptr[i+1]])
+	pair := &Paired{Matrix: *counted(p, m.Rows, m.Cols, m.Grain(), func(first int, lengths []int) {
+		for i := first; i < first+len(lengths); i++ {
+			lengths[i-first] = unionSize(int32(i), m.Idx[m.Ptr[i]:m.Ptr[i+1]], t.Idx[t.Ptr[i]:t.Ptr[i+1]])
 		}
-	})
-	for i := range m.Rows {
-		pair.Ptr[i+1] += pair.Ptr[i]
-	}
-	pair.allocate(pair.Ptr[m.Rows])
+	})}
 	pair.Back = mem.Make[float64](len(pair.Idx))
 	m.EachRange(p, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -117,12 +110,19 @@ const Asymmetry = 1e-12
 
 // Norm returns the largest sum of magnitudes in a row.
 func (m *Matrix) Norm(p *par.Pool) float64 {
-	return slices.Max(append(par.Map(p, m.Rows, m.Grain(), func(lo, hi int) (largest float64) {
-		for i := lo; i < hi; i++ {
-			largest = max(largest, floats.Norm(m.Val[m.Ptr[i]:m.Ptr[i+1]], 1))
+	return slices.Max(append(par.Map(p, m.Rows, m.Grain(), m.NormOf), 0))
+}
+
+// NormOf is Norm for the rows from lo to hi.
+func (m *Matrix) NormOf(lo, hi int) (largest float64) {
+	for i := lo; i < hi; i++ {
+		sum := 0.0
+		for _, v := range m.Val[m.Ptr[i]:m.Ptr[i+1]] {
+			sum += math.Abs(v)
 		}
-		return largest
-	}), 0))
+		largest = max(largest, sum)
+	}
+	return largest
 }
 
 // CheckSymmetric names the first entry that differs from its mirror by more than rounding.

@@ -19,6 +19,7 @@ func main() {
 		s.axpy()
 		s.elementwise("scale", VMULPD)
 		s.elementwise("divide", VDIVPD)
+		s.rotate()
 		s.dotAxpy4()
 		if s.wide() {
 			s.scatter()

@@ -59,6 +59,21 @@ func (s isa) axpy() {
 	finish()
 }
 
+func (s isa) rotate() {
+	s.function("rotate", "func(x, y []float64, cos, sin float64)")
+	x, y, cos, sin := base("x"), base("y"), s.broadcast(argument("cos")), s.broadcast(argument("sin"))
+	s.along(1, func(l lanes) {
+		u, v, first := s.load(l.at(x), l.mask), s.load(l.at(y), l.mask), s.vec()
+		VMULPD(cos, u, first)
+		VFNMADD231PD(sin, v, first)
+		VMULPD(cos, v, v)
+		VFMADD231PD(sin, u, v)
+		s.store(first, l.at(x), l.mask)
+		s.store(v, l.at(y), l.mask)
+	})
+	finish()
+}
+
 // elementwise sets y to x combined with alpha.
 func (s isa) elementwise(name string, combine func(...Op)) {
 	s.function(name, "func(y []float64, alpha float64, x []float64)")

@@ -1,0 +1,91 @@
+package dense
+
+import "math"
+
+// SmallOrder is the largest order at which blocking, dividing and allocating cost more than they save.
+const SmallOrder = 56
+
+// SmallEigen is Eigen up to SmallOrder, for a matrix with both its triangles and a norm of about 1.
+// It allocates nothing: work has 4n entries, and holds the values that it returns. It overwrites the
+// rows of a with the eigenvectors.
+func SmallEigen(a Matrix, work []float64) []float64 {
+	n := a.Rows
+	d, e, tau, w := work[:n:n], work[n:2*n], work[2*n:3*n], work[3*n:4*n]
+	for i := range n - 1 {
+		v := a.Row(i)[i+1:]
+		d[i] = a.At(i, i)
+		if e[i], tau[i] = reflector(v, dot(v[1:], v[1:])); tau[i] == 0 {
+			continue
+		}
+		// The rest of A becomes A − vwᵀ − wvᵀ.
+		w := w[:len(v)]
+		for r := range w {
+			w[r] = tau[i] * dot(v, a.Row(i + 1 + r)[i+1:])
+		}
+		axpy(w, -tau[i]/2*dot(w, v), v)
+		for r, vr := range v {
+			row, wr := a.Row(i + 1 + r)[i+1:][:len(v)], w[r]
+			for c, vc := range v {
+				row[c] -= vr*w[c] + wr*vc
+			}
+		}
+	}
+	d[n-1] = a.At(n-1, n-1)
+	// The product of the reflectors grows from the last corner, over those already used.
+	for i := n - 1; i >= 0; i-- {
+		v := a.Row(i)[i+1:]
+		for r := i + 1; r < n; r++ {
+			row := a.Row(r)[i:]
+			row[0] = 0
+			axpy(row[1:], -tau[i]*dot(v, row[1:]), v)
+		}
+		clear(v)
+		a.Set(i, i, 1)
+	}
+	rotate(d, e, a)
+	for i := range n - 1 {
+		least := i
+		for at := i + 1; at < n; at++ {
+			if d[at] < d[least] {
+				least = at
+			}
+		}
+		d[i], d[least] = d[least], d[i]
+		other := a.Row(least)
+		for c, v := range a.Row(i) {
+			a.Data[i*a.Stride+c], other[c] = other[c], v
+		}
+	}
+	return d
+}
+
+// dot and axpy inline, and so beat the kernels on a few entries.
+func dot(x, y []float64) (sum float64) {
+	y = y[:len(x)]
+	for i, v := range x {
+		sum += v * y[i]
+	}
+	return sum
+}
+
+func axpy(y []float64, alpha float64, x []float64) {
+	y = y[:len(x)]
+	for i, v := range x {
+		y[i] += alpha * v
+	}
+}
+
+// reflector is Reflector, given the sum of squares of all but the first entry.
+func reflector(x []float64, rest float64) (beta, tau float64) {
+	alpha, tail := x[0], x[1:]
+	if x[0] = 1; rest < 1e-280 {
+		clear(tail)
+		return alpha, 0
+	}
+	beta = -math.Copysign(math.Sqrt(alpha*alpha+rest), alpha)
+	scale := 1 / (alpha - beta)
+	for i := range tail {
+		tail[i] *= scale
+	}
+	return beta, (beta - alpha) / beta
+}
