@@ -142,3 +142,27 @@ func BenchmarkProducts(b *testing.B) {
 		})
 	}
 }
+
+func TestProductsOfEverySize(t *testing.T) {
+	for _, n := range []int{10, 20_000} {
+		a, b := workload.Random(n, 3, 1, 1), workload.Random(n, 4, 1, 2)
+		product, err := csr.Mul(a, b)
+		if err != nil {
+			t.Fatal(err)
+		}
+		x, half, want, got := workload.Uniform(n, 1, 3).RawMatrix().Data, make([]float64, n), make([]float64, n), make([]float64, n)
+		b.MulVec(half, x)
+		a.MulVec(want, half)
+		product.MulVec(got, x)
+		row, column := 0, -1
+		product.DoNonZero(func(i, j int, _ float64) {
+			if i == row && j <= column {
+				t.Fatalf("n = %d: row %d is out of order", n, i)
+			}
+			row, column = i, j
+		})
+		if !floats.EqualApprox(got, want, 1e-12) {
+			t.Errorf("n = %d: (AB)x differs from A(Bx)", n)
+		}
+	}
+}

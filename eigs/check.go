@@ -87,12 +87,13 @@ func addSquaredResiduals(totals []float64, image, x dense.Matrix, values []float
 // symmetric graphs hit exactly.
 const leading = 0.4999
 
-// leadingSign returns the sign of the first leading entry of a column, from row i on.
-func leadingSign(x dense.Matrix, i, c int, peak float64) float64 {
-	for math.Abs(x.At(i, c)) < leading*peak {
-		i++
+// leadingSign returns the sign of the first leading entry of a vector with the given stride.
+func leadingSign(x []float64, stride int, peak float64) float64 {
+	at := 0
+	for math.Abs(x[at]) < leading*peak {
+		at += stride
 	}
-	return math.Copysign(1, x.At(i, c))
+	return math.Copysign(1, x[at])
 }
 
 // finishVectors undoes a similarity transform, and applies the rule for signs.
@@ -119,7 +120,7 @@ func (p *problem) finishVectors(x dense.Matrix) {
 			top = max(top, peak[c])
 		}
 		first := max(0, slices.IndexFunc(peaks, func(peak []float64) bool { return peak[c] >= leading*top }))
-		signs[c] = leadingSign(x, rowGrain*first, c, top)
+		signs[c] = leadingSign(x.Data[rowGrain*first*x.Stride+c:], x.Stride, top)
 	}
 	p.Ranges(p.n, rowGrain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {

@@ -2,6 +2,7 @@ package eigs
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
@@ -18,35 +19,36 @@ func solveTiny(m *sparse.Matrix, k int, sign float64) *Result {
 	if n > dense.SmallOrder || m.Cols != n || k < 1 || k > n {
 		return nil
 	}
-	work := make([]float64, n*n+5*n)
+	numbers := make([]float64, k+n*k+n*n+5*n)
+	work := numbers[k+n*k:]
 	a := dense.Over(n, n, work)
 	p := problem{norm: m.NormOf(0, n)}
 	if !(p.norm > 0x1p-100 && p.norm < 0x1p100) {
 		return nil
 	}
 	unit := sign * dense.PowerOfTwo(p.norm)
-	if !spread(a, m, 1/unit) {
+	if !spread(work, m, 1/unit) {
 		return nil
 	}
 	values := dense.SmallEigen(a, work[n*n:])
 
-	out, numbers := new(struct {
+	out := new(struct {
 		Result
 		vectors mat.Dense
-	}), make([]float64, k+n*k)
+	})
 	out.Values, out.Vectors, out.Cost = numbers[:k:k], &out.vectors, Cost{Method: Dense, Components: 1}
-	out.vectors.SetRawMatrix(blas64.General{Rows: n, Cols: k, Stride: k, Data: numbers[k:]})
-	x := dense.From(out.Vectors)
+	out.vectors.SetRawMatrix(blas64.General{Rows: n, Cols: k, Stride: k, Data: numbers[k:][: n*k : n*k]})
+	x := dense.Over(n, k, numbers[k:])
 	for c := range k {
-		row, peak := a.Row(c), 0.0
+		row, peak := work[c*n:][:n], 0.0
 		for _, v := range row {
 			if math.Abs(v) > peak {
 				peak = math.Abs(v)
 			}
 		}
-		flip := leadingSign(dense.Over(n, 1, row), 0, 0, peak)
+		flip := leadingSign(row, 1, peak)
 		for i, v := range row {
-			x.Set(i, c, flip*v)
+			x.Data[i*k+c] = flip * v
 		}
 		out.Values[c] = unit * values[c]
 	}
@@ -64,28 +66,25 @@ func solveTiny(m *sparse.Matrix, k int, sign float64) *Result {
 	return &out.Result
 }
 
-// spread sets the zero matrix a to scale·m, and reports whether that is symmetric and connected.
-func spread(a dense.Matrix, m *sparse.Matrix, scale float64) bool {
-	var links [dense.SmallOrder]uint64
-	for i := range m.Rows {
-		idx, val := m.Row(i)
-		for q, j := range idx {
-			if a.Set(i, int(j), scale*val[q]); val[q] != 0 {
-				links[i] |= 1 << j
-			}
-		}
-		for j := range i {
-			if a.At(i, j) != a.At(j, i) {
-				return false
-			}
+// spread sets the zero n×n matrix a to scale·m, and reports whether that is symmetric and connected.
+func spread(a []float64, m *sparse.Matrix, scale float64) bool {
+	n := m.Rows
+	for i := range n {
+		for at := m.Ptr[i]; at < m.Ptr[i+1]; at++ {
+			a[i*n+int(m.Idx[at])] = scale * m.Val[at]
 		}
 	}
 	reached := uint64(1)
-	for before := uint64(0); reached != before; {
-		before = reached
-		for i, row := range links[:m.Rows] {
-			reached |= row * (reached >> i & 1)
+	for waiting := reached; waiting != 0; {
+		i, links := bits.TrailingZeros64(waiting), uint64(0)
+		for j, v := range a[i*n:][:n] {
+			if v != a[j*n+i] {
+				return false
+			} else if v != 0 {
+				links |= 1 << (j & 63)
+			}
 		}
+		waiting, reached = waiting&(waiting-1)|links&^reached, reached|links
 	}
-	return reached == 1<<m.Rows-1
+	return reached == 1<<n-1
 }

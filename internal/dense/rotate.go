@@ -41,7 +41,7 @@ func rotate(d, e []float64, z Matrix) {
 			mixed := (d[i]-lower)*sin + 2*cos*beside
 			carried = sin * mixed
 			d[i+1], pivot = lower+carried, cos*mixed-beside
-			kernel.Rotate(z.Row(i), z.Row(i+1), cos, sin)
+			kernel.Rotate(z.Data[i*z.Stride:][:z.Cols], z.Data[(i+1)*z.Stride:], cos, sin)
 		}
 		d[top], e[top] = d[top]-carried, pivot
 	}

@@ -9,38 +9,39 @@ const SmallOrder = 56
 // It allocates nothing: work has 4n entries, and holds the values that it returns. It overwrites the
 // rows of a with the eigenvectors.
 func SmallEigen(a Matrix, work []float64) []float64 {
-	n := a.Rows
+	n, data, stride := a.Rows, a.Data, a.Stride
+	tail := func(r, c int) []float64 { return data[r*stride+c : r*stride+n] }
 	d, e, tau, w := work[:n:n], work[n:2*n], work[2*n:3*n], work[3*n:4*n]
 	for i := range n - 1 {
-		v := a.Row(i)[i+1:]
-		d[i] = a.At(i, i)
+		v := tail(i, i+1)
+		d[i] = data[i*stride+i]
 		if e[i], tau[i] = reflector(v, dot(v[1:], v[1:])); tau[i] == 0 {
 			continue
 		}
 		// The rest of A becomes A − vwᵀ − wvᵀ.
 		w := w[:len(v)]
 		for r := range w {
-			w[r] = tau[i] * dot(v, a.Row(i + 1 + r)[i+1:])
+			w[r] = tau[i] * dot(v, tail(i+1+r, i+1))
 		}
 		axpy(w, -tau[i]/2*dot(w, v), v)
 		for r, vr := range v {
-			row, wr := a.Row(i + 1 + r)[i+1:][:len(v)], w[r]
+			row, wr := tail(i+1+r, i+1)[:len(v)], w[r]
 			for c, vc := range v {
 				row[c] -= vr*w[c] + wr*vc
 			}
 		}
 	}
-	d[n-1] = a.At(n-1, n-1)
+	d[n-1] = tail(n-1, n-1)[0]
 	// The product of the reflectors grows from the last corner, over those already used.
 	for i := n - 1; i >= 0; i-- {
-		v := a.Row(i)[i+1:]
+		v := tail(i, i+1)
 		for r := i + 1; r < n; r++ {
-			row := a.Row(r)[i:]
+			row := tail(r, i)
 			row[0] = 0
 			axpy(row[1:], -tau[i]*dot(v, row[1:]), v)
 		}
 		clear(v)
-		a.Set(i, i, 1)
+		data[i*stride+i] = 1
 	}
 	rotate(d, e, a)
 	for i := range n - 1 {
@@ -51,9 +52,9 @@ func SmallEigen(a Matrix, work []float64) []float64 {
 			}
 		}
 		d[i], d[least] = d[least], d[i]
-		other := a.Row(least)
-		for c, v := range a.Row(i) {
-			a.Data[i*a.Stride+c], other[c] = other[c], v
+		own, other := tail(i, 0), tail(least, 0)
+		for c, v := range own {
+			own[c], other[c] = other[c], v
 		}
 	}
 	return d

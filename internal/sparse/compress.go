@@ -16,6 +16,9 @@ type Triplets struct {
 
 // Add appends an entry.
 func (t *Triplets) Add(i, j int, v float64) {
+	if n := len(t.Val); n == cap(t.Val) { // append would grow a long list by only a quarter
+		t.Row, t.Col, t.Val = mem.Extend(t.Row, 16)[:n], mem.Extend(t.Col, 16)[:n], mem.Extend(t.Val, 16)[:n]
+	}
 	t.Row, t.Col, t.Val = append(t.Row, int32(i)), append(t.Col, int32(j)), append(t.Val, v)
 }
 

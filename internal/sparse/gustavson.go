@@ -16,7 +16,10 @@ type accumulator struct {
 	marks []uint64
 	words []int32
 
-	idx []int32 // a small product, until its size is known
+	seen  []uint64 // when each column was last counted
+	clock uint64
+
+	idx []int32 // rows that are held until the size of the product is known
 	val []float64
 }
 
@@ -25,66 +28,65 @@ var accumulators = sync.Pool{New: func() any { return new(accumulator) }}
 func takeAccumulator(cols int) *accumulator {
 	w := accumulators.Get().(*accumulator)
 	if len(w.sum) < cols {
-		w.sum, w.marks, w.words = mem.Make[float64](cols), make([]uint64, cols/64+1), make([]int32, cols/64+2)
+		w.sum, w.marks, w.words = mem.Make[float64](cols), make([]uint64, cols/64+1), make([]int32, cols/64+1)
+		w.seen = mem.Make[uint64](cols)
 	}
 	return w
 }
 
 // length returns the number of entries in row i of a·b.
 func (w *accumulator) length(a, b *Matrix, i int) (length int) {
-	marks, words, used := w.marks, w.words, 0
+	w.clock++
+	seen, now := w.seen, w.clock
 	for _, k := range a.Idx[a.Ptr[i]:a.Ptr[i+1]] {
 		for _, j := range b.Idx[b.Ptr[k]:b.Ptr[k+1]] {
-			used = mark(marks, words, used, j)
+			length, seen[j] = length+int((seen[j]-now)>>63), now
 		}
-	}
-	for _, word := range words[:used] {
-		length, marks[word] = length+bits.OnesCount64(marks[word]), 0
 	}
 	return length
 }
 
-// mark records column j, and returns the new count of words in use.
-func mark(marks []uint64, words []int32, used int, j int32) int {
-	old := marks[j>>6]
-	if marks[j>>6] = old | 1<<(j&63); old == 0 {
-		words[used] = j >> 6
-		used++
+// add gathers row i of a·b, and returns the words that it uses, in order.
+func (w *accumulator) add(a, b *Matrix, i int) []int32 {
+	w.words = w.words[:0]
+	for q := a.Ptr[i]; q < a.Ptr[i+1]; q++ {
+		lo, hi := b.Ptr[a.Idx[q]], b.Ptr[a.Idx[q]+1]
+		factor, val, sum, marks := a.Val[q], b.Val[lo:hi], w.sum, w.marks
+		for r, j := range b.Idx[lo:hi][:len(val)] {
+			sum[j] += factor * val[r]
+			old := marks[j>>6]
+			if marks[j>>6] = old | 1<<(j&63); old == 0 {
+				w.words = w.words[:len(w.words)+1]
+				w.words[len(w.words)-1] = j >> 6
+			}
+		}
 	}
-	return used
+	if len(w.words) > 1 {
+		slices.Sort(w.words)
+	}
+	return w.words
 }
 
-// appendRow appends row i of a·b.
-func (w *accumulator) appendRow(outIdx []int32, outVal []float64, a, b *Matrix, i int) ([]int32, []float64) {
-	sum, marks, words, used := w.sum, w.marks, w.words, 0
-	idx, val := a.Row(i)
-	bPtr, bIdx, bVal := b.Ptr, b.Idx, b.Val[:len(b.Idx)]
-	for q, k := range idx {
-		for at, end, factor := bPtr[k], bPtr[k+1], val[q]; at < end; at++ {
-			j := bIdx[at]
-			sum[j] += factor * bVal[at]
-			used = mark(marks, words, used, j)
-		}
-	}
-	if words = words[:used]; used > 1 {
-		slices.Sort(words)
-	}
+// drain moves the gathered row to idx and val, and returns its length.
+func (w *accumulator) drain(words, idx []int32, val []float64) (length int) {
+	sum, val := w.sum, val[:len(idx)]
 	for _, word := range words {
-		for set := marks[word]; set != 0; set &= set - 1 {
+		set := w.marks[word]
+		for w.marks[word] = 0; set != 0; set &= set - 1 {
 			j := word<<6 | int32(bits.TrailingZeros64(set))
-			outIdx, outVal, sum[j] = append(outIdx, j), append(outVal, sum[j]), 0
+			idx[length], val[length], sum[j] = j, sum[j], 0
+			length++
 		}
-		marks[word] = 0
 	}
-	return outIdx, outVal
+	return length
 }
 
 // Mul returns the sparse product m·b, row by row (Gustavson 1978).
 func (m *Matrix) Mul(p *par.Pool, b *Matrix) *Matrix {
-	grain := max(1, m.Grain()/8)
-	if m.Rows <= 2*grain && len(b.Idx) <= 1<<13 {
+	if work := float64(m.Rows) + float64(len(m.Idx))*float64(len(b.Idx))/float64(1+b.Rows); work <= 1<<16 {
 		return m.mulOnce(b)
 	}
+	grain := max(1, m.Grain()/8)
 	c := counted(p, m.Rows, b.Cols, grain, func(first int, lengths []int) {
 		w := takeAccumulator(b.Cols)
 		for i := range lengths {
@@ -93,9 +95,9 @@ func (m *Matrix) Mul(p *par.Pool, b *Matrix) *Matrix {
 		accumulators.Put(w)
 	})
 	p.Ranges(m.Rows, grain, func(lo, hi int) {
-		w, idx, val := takeAccumulator(b.Cols), c.Idx[:c.Ptr[lo]], c.Val[:c.Ptr[lo]]
+		w := takeAccumulator(b.Cols)
 		for i := lo; i < hi; i++ {
-			idx, val = w.appendRow(idx, val, m, b, i)
+			w.drain(w.add(m, b, i), c.Idx[c.Ptr[i]:], c.Val[c.Ptr[i]:])
 		}
 		accumulators.Put(w)
 	})
@@ -104,17 +106,18 @@ func (m *Matrix) Mul(p *par.Pool, b *Matrix) *Matrix {
 
 // mulOnce is Mul for a product so small that copying it is cheaper than counting it first.
 func (m *Matrix) mulOnce(b *Matrix) *Matrix {
-	w, ptr := takeAccumulator(b.Cols), make([]int, m.Rows+1)
-	idx, val := w.idx[:0], w.val[:0]
+	c, w, at := &Matrix{Rows: m.Rows, Cols: b.Cols, Ptr: make([]int, m.Rows+1)}, takeAccumulator(b.Cols), 0
 	for i := range m.Rows {
-		idx, val = w.appendRow(idx, val, m, b, i)
-		ptr[i+1] = len(idx)
+		words := w.add(m, b, i)
+		if room := 64 * len(words); at+room > len(w.idx) {
+			w.idx, w.val = mem.Extend(w.idx, room), mem.Extend(w.val, room)
+		}
+		at += w.drain(words, w.idx[at:], w.val[at:])
+		c.Ptr[i+1] = at
 	}
-	c := &Matrix{Rows: m.Rows, Cols: b.Cols, Ptr: ptr}
-	c.allocate(len(idx))
-	copy(c.Idx, idx)
-	copy(c.Val, val)
-	w.idx, w.val = idx, val
+	c.allocate(at)
+	copy(c.Idx, w.idx)
+	copy(c.Val, w.val)
 	accumulators.Put(w)
 	return c
 }

@@ -82,6 +82,9 @@ func CheckSquare(rows, cols int) error {
 
 // CheckFinite names the first entry that is NaN or infinite.
 func (m *Matrix) CheckFinite(p *par.Pool) error {
+	if len(m.Val) <= 1<<20 && math.Abs(kernel.Sum(m.Val)) <= math.MaxFloat64 { // as then is every term
+		return nil
+	}
 	return m.checkAtLeast(p, -math.MaxFloat64, "entries must be finite")
 }
 
