@@ -84,6 +84,7 @@ func scaleCase(graph string) benchCase {
 		w := graphs[graph]()
 		s.time("package", func() { must(basis.Directed(ctx, w, 32, nil)) }, peakMemory)
 		if strings.HasSuffix(graph, "1M") {
+			s.serialShare(func() { must(basis.Directed(ctx, w, 32, nil)) })
 			s.name += "/workers=1"
 			s.time("package", func() { must(basis.Directed(ctx, w, 32, &basis.Options{Settings: eigenwalk.Settings{Workers: 1}})) })
 		}

@@ -18,6 +18,10 @@ import (
 // as much, and solvers post short loops back to back.
 const linger = 100 * time.Microsecond
 
+// Instead, if set, runs every loop that would be shared. The benchmarks set it to measure the
+// critical path.
+var Instead func(n int, body func(i int))
+
 // Pool runs the loops of one call, nested ones included. It needs no closing: helpers exit when
 // idle. A nil Pool runs everything on the caller's goroutine.
 type Pool struct {
@@ -108,6 +112,10 @@ func (p *Pool) run(n, shares int, body func(i int)) {
 		for i := range n {
 			body(i)
 		}
+		return
+	}
+	if Instead != nil {
+		Instead(n, body)
 		return
 	}
 	l := &loop{body: body, shares: make([]share, shares), done: make(chan struct{})}
