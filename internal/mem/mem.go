@@ -1,7 +1,10 @@
 // Package mem allocates large numeric arrays and says how much memory is free.
 package mem
 
-import "unsafe"
+import (
+	"strings"
+	"unsafe"
+)
 
 const (
 	cacheLine = 64
@@ -12,12 +15,34 @@ const (
 )
 
 // Make returns n zero values, on huge pages if the array is large and the system has them.
-func Make[T any](n int) []T {
-	x := make([]T, n)
+func Make[T any](n int) (x []T) {
+	var zero T
+	switch any(zero).(type) {
+	case float64, float32, int, int32:
+		if size := n * int(unsafe.Sizeof(zero)); size >= vast {
+			x = unsafe.Slice((*T)(untouched(size)), n)
+		}
+	}
+	if x == nil {
+		x = make([]T, n)
+	}
 	if b := Bytes(x); len(b) >= large {
 		adviseHuge(b)
 	}
 	return x
+}
+
+// untouched returns zero bytes that hold no pointers. Where make reuses memory it clears it all on
+// one core; these pages are cleared by the system, on whichever core first uses each.
+func untouched(size int) unsafe.Pointer {
+	var uncleared strings.Builder // the one way to heap memory that Go does not clear
+	uncleared.Grow(size)
+	uncleared.WriteByte(0)
+	b := unsafe.Slice(unsafe.StringData(uncleared.String()), size)
+	lo, hi := discard(b)
+	clear(b[:lo])
+	clear(b[hi:])
+	return unsafe.Pointer(&b[0])
 }
 
 // Aligned is Make for floats that start on a cache line, so that no vector load straddles two.

@@ -11,13 +11,20 @@ import (
 )
 
 func adviseHuge(b []byte) { advise(b, unix.MADV_HUGEPAGE) }
-func discard(b []byte)    { advise(b, unix.MADV_DONTNEED) }
 
-// advise applies a hint to the whole pages inside b. A refused hint costs only speed.
-func advise(b []byte, hint int) {
+// discard gives back the whole pages inside b, and returns the range that then reads as zero.
+func discard(b []byte) (lo, hi int) { return advise(b, unix.MADV_DONTNEED) }
+
+// advise applies a hint to the whole pages inside b, and returns their range; or none, if the
+// system refuses.
+func advise(b []byte, hint int) (lo, hi int) {
 	page := os.Getpagesize()
-	b = b[-uintptr(unsafe.Pointer(&b[0]))%uintptr(page):]
-	_ = unix.Madvise(b[:len(b)/page*page], hint)
+	lo = int(-uintptr(unsafe.Pointer(&b[0])) % uintptr(page))
+	hi = lo + (len(b)-lo)/page*page
+	if unix.Madvise(b[lo:hi], hint) != nil {
+		return 0, 0
+	}
+	return lo, hi
 }
 
 // Available returns the bytes that the process can still take: the least of what the machine
