@@ -2,6 +2,7 @@ package eigs
 
 import (
 	"math"
+	"runtime/debug"
 	"slices"
 
 	"github.com/eigenwalk/eigenwalk/internal/dense"
@@ -89,6 +90,9 @@ func (s *searcher) round(want int, seed block) (next block, open bool, err error
 func (s *searcher) capacity(want int) (int, error) {
 	const roomy = 6e9 // bytes; past this, more restarts are a better price than more memory
 	blocks := min(basisBlocks(want), s.room()/panel-3, max(leastBasisBlocks(want), int(roomy/(8*panel*float64(s.n)))-len(s.space.locked)))
+	if basisBytes(s.n, s.k, blocks) > roomy {
+		debug.FreeOSMemory() // earlier stages leave gigabytes of garbage, in pieces too small to release
+	}
 	cost, _ := s.f.spent()
 	factor := 10 * float64(cost.FactorEntries)
 	held := factor + 8*panel*float64(s.n)*float64(len(s.space.locked)+len(s.space.v)+len(s.space.spare))
