@@ -7,6 +7,7 @@ package basis
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"gonum.org/v1/gonum/mat"
@@ -98,20 +99,11 @@ func Undirected(ctx context.Context, w *csr.Matrix, k int, o *Options) (*Basis, 
 }
 
 func spectral(ctx context.Context, w *csr.Matrix, k int, o Options, directed bool) (*Basis, error) {
-	w, vertices, err := chooseVertices(job.New(ctx, o.Settings), w, k, o, directed)
+	l, vertices, err := buildLaplacian(ctx, w, k, o, directed)
 	if err != nil {
 		return nil, err
 	}
-	build := laplacian.Undirected
-	if directed {
-		build = laplacian.Directed
-	}
-	start := job.Options(o.Start)
-	l, err := build(ctx, w, &laplacian.Options{Settings: o.Settings, Kind: o.Laplacian, Eta: o.Eta, Perron: o.Perron, Start: start.Psi})
-	if err != nil {
-		return nil, err
-	}
-	e, err := eigs.Smallest(ctx, l, k, &eigs.Options{Settings: o.Settings, Method: o.Eigs, Start: start.Vectors})
+	e, err := eigs.Smallest(ctx, l, k, &eigs.Options{Settings: o.Settings, Method: o.Eigs, Start: job.Options(o.Start).Vectors})
 	if e == nil {
 		return nil, err
 	}
@@ -119,6 +111,28 @@ func spectral(ctx context.Context, w *csr.Matrix, k int, o Options, directed boo
 		Values: e.Values, Vectors: e.Vectors, Psi: l.Psi, Vertices: vertices, Gap: e.Gap, CutsCluster: e.CutsCluster,
 		Recipe: Recipe{Laplacian: l.Kind, Eta: l.Eta, Perron: l.Perron, Residual: e.Residual, Cost: e.Cost},
 	}, err
+}
+
+func buildLaplacian(ctx context.Context, w *csr.Matrix, k int, o Options, directed bool) (*laplacian.Laplacian, []int, error) {
+	build, options := laplacian.Undirected, laplacian.Options{Settings: o.Settings, Kind: o.Laplacian, Perron: o.Perron, Start: job.Options(o.Start).Psi}
+	if directed {
+		build = laplacian.Directed
+	}
+	// Most graphs are strongly connected, and then one serial search for components is enough.
+	if n, _ := w.Dims(); directed && o.Eta == 0 && o.Component == "" && 0 < k && k <= n {
+		options.Eta = 1
+		l, err := build(ctx, w, &options)
+		if _, reducible := errors.AsType[*eigenwalk.ReducibleError](err); !reducible {
+			return l, nil, err
+		}
+	}
+	w, vertices, err := chooseVertices(job.New(ctx, o.Settings), w, k, o, directed)
+	if err != nil {
+		return nil, nil, err
+	}
+	options.Eta = o.Eta
+	l, err := build(ctx, w, &options)
+	return l, vertices, err
 }
 
 // chooseVertices applies the rule for components, and checks k against what is left.

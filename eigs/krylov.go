@@ -54,10 +54,12 @@ func (s *krylov) take() (w block) {
 // release gives back the memory of everything but the locked vectors.
 func (s *krylov) release() {
 	s.discard()
-	for _, w := range s.spare {
-		mem.Release(w.Data)
-	}
+	s.free(s.spare)
 	s.spare = nil
+}
+
+func (s *krylov) free(blocks []block) {
+	s.For(len(blocks), func(i int) { mem.Release(blocks[i].Data) })
 }
 
 // discard empties the basis.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/eigenwalk/eigenwalk/internal/dense"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
-	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 )
 
@@ -179,9 +178,7 @@ func (s *searcher) collect(order []int32) *solution {
 			}
 		}
 	})
-	for _, w := range s.space.locked {
-		mem.Release(w.Data)
-	}
+	s.space.free(s.space.locked)
 	return out
 }
 

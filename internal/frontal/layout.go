@@ -6,6 +6,7 @@ import (
 
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/order"
+	"github.com/eigenwalk/eigenwalk/internal/par"
 )
 
 const (
@@ -36,16 +37,22 @@ type branch struct {
 	front          int32
 }
 
-func layOut(tree *order.Tree) *Plan {
+func layOut(p *par.Pool, tree *order.Tree) *Plan {
 	root := int32(len(tree.Nodes))
 	l := layout{Plan: &Plan{}, nodes: mem.Make[branch](len(tree.Nodes) + 1)}
 	defer mem.Release(l.nodes)
-	for i, node := range append(tree.Nodes, order.Node{Parent: order.None}) {
-		if node.Parent == order.None {
-			node.Parent = root
+	p.Ranges(len(l.nodes), 1<<14, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			node := order.Node{Parent: order.None}
+			if i < len(tree.Nodes) {
+				node = tree.Nodes[i]
+			}
+			if node.Parent == order.None {
+				node.Parent = root
+			}
+			l.nodes[i] = branch{Node: node, child: order.None, sibling: order.None, into: int32(i)}
 		}
-		l.nodes[i] = branch{Node: node, child: order.None, sibling: order.None, into: int32(i)}
-	}
+	})
 	fronts := l.amalgamate()
 	l.Fronts, l.children = mem.Make[Front](fronts)[:0], mem.Make[int32](fronts)[:0]
 	l.grain = max(l.nodes[root].cost/taskCount, leastTaskCost)

@@ -59,7 +59,7 @@ func Analyse(j *job.Job, pattern *sparse.Matrix, budget float64) (*Plan, error) 
 
 // Follow plans the factorisation that a tree describes. It takes over the tree's storage.
 func Follow(j *job.Job, pattern *sparse.Matrix, tree *order.Tree) (*Plan, error) {
-	p := layOut(tree)
+	p := layOut(j.Pool, tree)
 	p.findBorders(j, pattern)
 	return p, j.Err()
 }
