@@ -43,22 +43,61 @@ func (p *problem) solve(k int) (*solution, error) {
 		each, extra = max(1, k-components.Count+1), components.Count > k
 		members = members[:min(k, len(members))]
 	}
-	parts, errs := make([]*solution, len(members)), make([]error, len(members))
-	p.For(len(members), func(c int) {
-		if list := members[c]; len(list) == 1 {
-			parts[c] = &solution{values: []float64{p.matrix.Sparse.At(int(list[0]), int(list[0]))}, vectors: dense.Over(1, 1, []float64{1}), next: math.Inf(1), cost: Cost{Method: Dense}}
-		} else if errs[c] = p.Err(); errs[c] == nil {
-			parts[c], errs[c] = p.restrict(list, place).solveConnected(min(each, len(list)))
-		}
-	})
-	if slices.Contains(parts, nil) {
-		return nil, errs[slices.Index(parts, nil)]
+	parts, err := p.solveParts(members, place, k, each)
+	if parts == nil {
+		return nil, err
 	}
 	s := p.merge(parts, members, k)
 	if s.cost.Components = components.Count; extra {
 		s.next = 0
 	}
-	return s, par.First(errs)
+	return s, err
+}
+
+// solveParts finds up to most pairs of each component, and among them the k smallest of all. A
+// component is asked for about twice its share, and for more while its last value is among those.
+func (p *problem) solveParts(members [][]int32, place []int32, k, most int) ([]*solution, error) {
+	parts, errs, wanted := make([]*solution, len(members)), make([]error, len(members)), make([]int, len(members))
+	for c, list := range members {
+		wanted[c] = min(most, len(list), 4+int(2*float64(k)*float64(len(list))/float64(p.n)))
+	}
+	for short := true; short; {
+		p.For(len(members), func(c int) {
+			if earlier := parts[c]; earlier == nil || len(earlier.values) < wanted[c] {
+				if parts[c], errs[c] = p.solvePart(members[c], place, wanted[c]); earlier != nil && parts[c] != nil {
+					parts[c].cost.Add(earlier.cost)
+				}
+			}
+		})
+		if slices.Contains(parts, nil) {
+			return nil, errs[slices.Index(parts, nil)]
+		}
+		if err := par.First(errs); err != nil {
+			return parts, err
+		}
+		var values []float64
+		for _, part := range parts {
+			values = append(values, part.values...)
+		}
+		slices.Sort(values)
+		short = false
+		for c, part := range parts {
+			if limit := min(most, len(members[c])); wanted[c] < limit && (len(values) < k || part.values[wanted[c]-1] < values[k-1]) {
+				wanted[c], short = min(limit, 4*wanted[c]), true
+			}
+		}
+	}
+	return parts, nil
+}
+
+func (p *problem) solvePart(list, place []int32, k int) (*solution, error) {
+	if v := int(list[0]); len(list) == 1 {
+		return &solution{values: []float64{p.matrix.Sparse.At(v, v)}, vectors: dense.Over(1, 1, []float64{1}), next: math.Inf(1), cost: Cost{Method: Dense}}, nil
+	}
+	if err := p.Err(); err != nil {
+		return nil, err
+	}
+	return p.restrict(list, place).solveConnected(k)
 }
 
 // restrict returns the problem on one component.

@@ -7,73 +7,110 @@ func (q quad) plus(alpha float64, x *[4]float64) quad {
 	return quad{q.a + alpha*x[0], q.b + alpha*x[1], q.c + alpha*x[2], q.d + alpha*x[3]}
 }
 
+// line is a row of a panel.
+type line = [Panel]float64
+
+// combination returns Σ a[p·step]·b[p·ldb:] over k lines. The second half's bounds check keeps the
+// compiler from starting all eight products at once, for which amd64 has too few registers.
+func combination(k int, a []float64, step int, b []float64, ldb int) (lo, hi quad) {
+	for at, from := 0, 0; k > 0; k, at, from = k-1, at+step, from+ldb {
+		alpha := a[at]
+		lo = lo.plus(alpha, (*[4]float64)(b[from:from+4:from+4]))
+		hi = hi.plus(alpha, (*[4]float64)(b[from+4:from+8:from+8]))
+	}
+	return lo, hi
+}
+
+// finish sets out = sums + factor·out, where a factor of 0 ignores what out holds.
+func finish(out *line, lo, hi quad, factor float64) {
+	if factor != 0 {
+		lo, hi = lo.plus(factor, (*[4]float64)(out[:4])), hi.plus(factor, (*[4]float64)(out[4:]))
+	}
+	out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7] = lo.a, lo.b, lo.c, lo.d, hi.a, hi.b, hi.c, hi.d
+}
+
 func gemmGo(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []float64, ldc, keep int) {
 	for j := 0; j < n; j += Panel {
-		width := min(Panel, n-j)
 		for i := range m {
-			var sums [Panel]float64
-			if width == Panel {
-				var lo, hi quad
-				for p, at, from := 0, i*aRow, j; p < k; p, at, from = p+1, at+aCol, from+ldb {
-					x := b[from : from+Panel : from+Panel]
-					lo, hi = lo.plus(a[at], (*[4]float64)(x)), hi.plus(a[at], (*[4]float64)(x[4:]))
-				}
-				sums = [Panel]float64{lo.a, lo.b, lo.c, lo.d, hi.a, hi.b, hi.c, hi.d}
-			} else {
-				for p := range k {
-					axpyGo(sums[:width], a[i*aRow+p*aCol], b[p*ldb+j:][:width])
-				}
+			out := c[i*ldc+j:][:min(Panel, n-j)]
+			if len(out) == Panel {
+				lo, hi := combination(k, a[i*aRow:], aCol, b[j:], ldb)
+				finish((*line)(out), lo, hi, float64(keep))
+				continue
 			}
-			if out := c[i*ldc+j:][:width]; keep != 0 {
-				axpyGo(out, 1, sums[:width])
-			} else {
-				copy(out, sums[:])
+			var sums line
+			if keep != 0 {
+				copy(sums[:], out)
 			}
+			for p := range k {
+				axpyGo(sums[:], a[i*aRow+p*aCol], b[p*ldb+j:][:len(out)])
+			}
+			copy(out, sums[:])
 		}
 	}
 }
 
+// gather returns Σ val[p]·x[idx[p]·ldx:] over eight columns, in halves as combination does.
+func gather[T float32 | float64](idx []int32, val, x []T, ldx int) (a, b, c, d, e, f, g, h T) {
+	val = val[:len(idx)]
+	for p, j := range idx {
+		at := int(j) * ldx
+		v, lo := val[p], x[at:at+4:at+4]
+		a, b, c, d = a+v*lo[0], b+v*lo[1], c+v*lo[2], d+v*lo[3]
+		hi := x[at+4 : at+8 : at+8]
+		e, f, g, h = e+v*hi[0], f+v*hi[1], g+v*hi[2], h+v*hi[3]
+	}
+	return a, b, c, d, e, f, g, h
+}
+
 func sparsePanelGo(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width, minus int) {
 	for i := range len(ptr) - 1 {
-		out := y[i*ldy:][:width]
-		if minus != 0 {
-			scaleGo(out, -1, out)
-		} else {
-			clear(out)
+		out, idx, val := y[i*ldy:][:width], idx[ptr[i]:ptr[i+1]], val[ptr[i]:]
+		if width == Panel {
+			a, b, c, d, e, f, g, h := gather(idx, val, x, ldx)
+			finish((*line)(out), quad{a, b, c, d}, quad{e, f, g, h}, float64(-minus))
+			continue
 		}
-		for p := ptr[i]; p < ptr[i+1]; p++ {
-			axpyGo(out, val[p], x[int(idx[p])*ldx:][:width])
+		for c := range out {
+			sum := 0.0
+			if minus != 0 {
+				sum = -out[c]
+			}
+			for p, j := range idx {
+				sum += val[p] * x[int(j)*ldx+c]
+			}
+			out[c] = sum
 		}
 	}
 }
 
 func sparseSingleGo(ptr []int, idx []int32, val, x, own, y, force []float32, ldf int, weights []float32, step *[3]float32) {
-	width := len(weights)
+	width, a, b, c := len(weights), step[0], step[1], step[2]
 	for i := range len(ptr) - 1 {
-		out, own, force := y[i*width:][:width], own[i*width:][:width], force[i*ldf:][:width]
-		for c, w := range weights {
-			out[c] = w*force[c] + step[2]*out[c] + step[1]*own[c]
-		}
-		for p := ptr[i]; p < ptr[i+1]; p++ {
-			value := step[0] * val[p]
-			for c, v := range x[int(idx[p])*width:][:width] {
-				out[c] += value * v
+		for at := 0; at < width; at += Panel {
+			var sums [Panel]float32
+			sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7] = gather(idx[ptr[i]:ptr[i+1]], val[ptr[i]:], x[at:], width)
+			out, own, force, weights := y[i*width+at:][:Panel], own[i*width+at:][:Panel], force[i*ldf+at:][:Panel], weights[at:][:Panel]
+			for q, sum := range sums {
+				out[q] = weights[q]*force[q] + c*out[q] + b*own[q] + a*sum
 			}
 		}
 	}
 }
 
 func sparseVectorGo(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int) {
-	for r, end := range ptr[1:] {
-		i, sum, values := r, 0.0, val[ptr[r]:end]
-		if r < len(rows) {
-			i = int(rows[r])
+	at := ptr[0]
+	val = val[:len(idx)]
+	for i, end := range ptr[1:] {
+		if i < len(rows) {
+			i = int(rows[i])
 		}
+		sum := 0.0
 		if keep != 0 {
 			sum = y[i]
 		}
-		for q, j := range idx[ptr[r]:][:len(values)] {
-			sum += values[q] * x[j]
+		for ; at < end; at++ {
+			sum += val[at] * x[idx[at]]
 		}
 		y[i] = sum
 	}
