@@ -2,6 +2,7 @@ package matio
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strings"
 )
@@ -158,19 +159,23 @@ func (t *table) format() (Format, error) {
 		first = labels
 	}
 	numeric := countFunc(span(labels, t.width), func(c int) bool { return t.isNumeric(c, 0) }) == t.width-labels
-	// Ids are whole and not negative.
-	ids := !slices.ContainsFunc(t.rows, func(row sampled) bool {
-		return slices.ContainsFunc([]string{row.field(first), row.field(first + 1)}, func(field string) bool {
-			v, ok := readNumber([]byte(field), '.')
-			return !isText(field) && field != "" && (!ok || v < 0 || v != float64(int64(v)))
+	wholeFrom := func(least float64) bool {
+		return !slices.ContainsFunc(t.rows, func(row sampled) bool {
+			return slices.ContainsFunc([]string{row.field(first), row.field(first + 1)}, func(field string) bool {
+				v, ok := readNumber([]byte(field), '.')
+				return !isText(field) && field != "" && (!ok || v < least || v != float64(int64(v)))
+			})
 		})
-	})
+	}
+	ids := wholeFrom(0)
 	const widestEdges = 4 // source, target, weight and time
 	switch square := numeric && t.countRows() == t.width-labels && t.width > 1; {
 	case square && (t.width > widestEdges || !ids || labels > 0 && t.header != nil), numeric && t.width == 1 && t.countRows() == 1:
 		return Matrix, nil
 	case square && labels == 0:
 		return "", fault(0, "this %d×%d table could be a matrix or a list of edges; say which with --format matrix or --format edges", t.width, t.width)
+	case numeric && !ids && t.header == nil && labels == 0 && 1 < t.width && t.width <= widestEdges && wholeFrom(math.Inf(-1)):
+		return "", fault(0, "these whole numbers, some negative, could be points or the ends of edges; say which with --format points or --format edges")
 	case numeric && !ids:
 		return Points, nil
 	case numeric && t.width-labels > widestEdges:

@@ -56,6 +56,7 @@ func TestMatrixTable(t *testing.T) {
 	})
 	refuses(t, []reading{
 		{name: "matrix or edges", text: either, want: "--format matrix or --format edges"},
+		{name: "points or edges", text: "1 2\n2 -3\n-3 1\n", want: "--format points or --format edges"},
 		{name: "cut", text: "0 1 0 0 0\n1 0 0 0 0\n", want: "cut short"},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/basis"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
 )
 
@@ -14,13 +15,6 @@ type Features interface {
 	// Of passes add each run of a pair's features that is not all zero, with the index of the run's
 	// first. The learner keeps the values, so they must not change.
 	Of(state, action int, add func(first int, values []float64))
-}
-
-// Basis is a set of functions on a graph's vertices. Every basis of package basis is one.
-type Basis interface {
-	Dims() (rows, features int)
-	// Row is like Features.Of, for a vertex.
-	Row(i int, add func(first int, values []float64))
 }
 
 type features struct {
@@ -38,7 +32,7 @@ func (p *Pairs) Table() Features {
 }
 
 // PairFeatures returns the features of a basis of the state-action graph.
-func (p *Pairs) PairFeatures(b Basis) (Features, error) {
+func (p *Pairs) PairFeatures(b basis.Functions) (Features, error) {
 	rows, size := b.Dims()
 	if rows != p.Len() {
 		return nil, wrongRows(rows, p.Len(), "pairs")
@@ -47,7 +41,7 @@ func (p *Pairs) PairFeatures(b Basis) (Features, error) {
 }
 
 // StateFeatures returns a copy of a basis of the state graph for each action id.
-func (p *Pairs) StateFeatures(b Basis) (Features, error) {
+func (p *Pairs) StateFeatures(b basis.Functions) (Features, error) {
 	rows, size := b.Dims()
 	if rows != p.States() {
 		return nil, wrongRows(rows, p.States(), "states")

@@ -1,7 +1,7 @@
 // Package smdp learns to act in semi-Markov decision processes, and turns their experience into
 // the graphs from which package basis builds features (Osentoski and Mahadevan 2007).
 //
-// Bring an [Env] and any [Option]s, and join them in a [Process]. Its [Model], exact or estimated
+// Bring an [Env] and any options ([Option]), and join them in a [Process]. Its [Model], exact or estimated
 // from what [Process.Explore] samples, gives the graphs. [Process.Learn] runs Q(λ) on any [Features],
 // and [Process.Solve] gives the exact answer to compare with.
 package smdp

@@ -83,7 +83,7 @@ func pivot(a Matrix, floor float64) (steps int, rotation Matrix) {
 		for i := range v {
 			v[i] = rest.At(i, longest)
 		}
-		_, tau := Reflector(v)
+		_, tau := householder(v, kernel.Dot(v[1:], v[1:]))
 		kernel.Mul(1, rest.Cols, rest.Rows, v, 0, 1, rest.Data, rest.Stride, overlaps, 0)
 		for i, weight := range v {
 			kernel.Axpy(rest.Row(i), -tau*weight, overlaps)

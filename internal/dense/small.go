@@ -1,7 +1,5 @@
 package dense
 
-import "math"
-
 // SmallOrder is the largest order at which blocking, dividing and allocating cost more than they save.
 const SmallOrder = 56
 
@@ -15,7 +13,7 @@ func SmallEigen(a Matrix, work []float64) []float64 {
 	for i := range n - 1 {
 		v := tail(i, i+1)
 		d[i] = data[i*stride+i]
-		if e[i], tau[i] = reflector(v, dot(v[1:], v[1:])); tau[i] == 0 {
+		if e[i], tau[i] = householder(v, dot(v[1:], v[1:])); tau[i] == 0 {
 			continue
 		}
 		// The rest of A becomes A − vwᵀ − wvᵀ.
@@ -74,19 +72,4 @@ func axpy(y []float64, alpha float64, x []float64) {
 	for i, v := range x {
 		y[i] += alpha * v
 	}
-}
-
-// reflector is Reflector, given the sum of squares of all but the first entry.
-func reflector(x []float64, rest float64) (beta, tau float64) {
-	alpha, tail := x[0], x[1:]
-	if x[0] = 1; rest < 1e-280 {
-		clear(tail)
-		return alpha, 0
-	}
-	beta = -math.Copysign(math.Sqrt(alpha*alpha+rest), alpha)
-	scale := 1 / (alpha - beta)
-	for i := range tail {
-		tail[i] *= scale
-	}
-	return beta, (beta - alpha) / beta
 }

@@ -8,9 +8,21 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/par"
 )
 
-// Reflector turns x into v, with v[0] = 1, such that (I − τvvᵀ)x = βe₁. Entries of x must be
-// safe to square; a tail below 1e-140 counts as zero.
-func Reflector(x []float64) (beta, tau float64) { return reflector(x, kernel.Dot(x[1:], x[1:])) }
+// householder turns x into v, with v[0] = 1, such that (I − τvvᵀ)x = βe₁. rest is the sum of the
+// squares after the first; a tail below 1e-140 counts as zero.
+func householder(x []float64, rest float64) (beta, tau float64) {
+	alpha, tail := x[0], x[1:]
+	if x[0] = 1; rest < 1e-280 {
+		clear(tail)
+		return alpha, 0
+	}
+	beta = -math.Copysign(math.Sqrt(alpha*alpha+rest), alpha)
+	scale := 1 / (alpha - beta)
+	for i := range tail {
+		tail[i] *= scale
+	}
+	return beta, (beta - alpha) / beta
+}
 
 // tridiagonalise reduces the upper triangle of a to diagonal d and off-diagonal e by Householder
 // reflectors, in blocks (Dongarra, Sorensen and Hammarling 1989). Reflector i is left in row i,
@@ -32,7 +44,7 @@ func tridiagonalise(j *job.Job, a Matrix) (d, e, tau []float64, err error) {
 				break
 			}
 			v, w := row[1:], left.Row(held + 1)[i+1:]
-			e[i], tau[i] = Reflector(v)
+			e[i], tau[i] = householder(v, kernel.Dot(v[1:], v[1:]))
 			sym.apply(w, v)
 			for h := range held {
 				weights[h] = kernel.Dot(v, left.Row(h)[i+1:])

@@ -47,7 +47,7 @@ func (it *iteration) aggregate(x []float64) (float64, error) {
 	if it.Teleports() {
 		jumps, lands := make([]float64, hub), make([]float64, hub)
 		for i, g := range group {
-			jumps[g], lands[g] = jumps[g]+x[i]*it.Jump(i), lands[g]+it.Land(i)
+			jumps[g], lands[g] = jumps[g]+x[i]*it.Jump(i), lands[g]+it.landsOn(i)
 		}
 		for g := range hub {
 			flows.Add(g, hub, jumps[g])

@@ -48,7 +48,7 @@ func solveWhole[T any](w *Walk, a arithmetic[T]) (psi, exits []T, err error) {
 				row[j] = a.product(val[q], step)
 			}
 			if w.Teleports() {
-				row[w.N], b.Data[w.N*b.Stride+i] = a.product(w.Jump(i), 1), a.product(w.Land(i), 1)
+				row[w.N], b.Data[w.N*b.Stride+i] = a.product(w.Jump(i), 1), a.product(w.landsOn(i), 1)
 			}
 		}
 	})

@@ -123,7 +123,7 @@ func (g *gth[T]) load(b *frontal.Block[T], steps []float64) {
 		}
 		if hub := b.Size - 1; g.hubs > 0 {
 			data[k*b.Stride+hub] = g.add(data[k*b.Stride+hub], g.product(g.Jump(int(v)), 1))
-			data[hub*b.Stride+k] = g.add(data[hub*b.Stride+k], g.product(1, g.Land(int(v))))
+			data[hub*b.Stride+k] = g.add(data[hub*b.Stride+k], g.product(1, g.landsOn(int(v))))
 		}
 	}
 }

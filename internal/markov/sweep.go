@@ -34,7 +34,7 @@ func (w *Walk) newSweeper(gaussSeidel bool) *sweeper {
 	s.rows, s.order = w.W.TransposeByLength(w.Pool, cachedRows)
 	steps, turn := w.Steps(), sparse.Places(s.order, w.N)
 	if w.Teleports() {
-		s.jump, s.land = par.Fill(w.Pool, w.N, w.Jump), par.Fill(w.Pool, w.N, w.Land)
+		s.jump, s.land = par.Fill(w.Pool, w.N, w.Jump), par.Fill(w.Pool, w.N, w.landsOn)
 	}
 	w.Ranges(w.N, s.band, func(lo, hi int) {
 		for i := lo; i < hi; i++ {

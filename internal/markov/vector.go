@@ -74,7 +74,7 @@ func (w *Walk) Residual(v Vector) float64 {
 			}
 		}
 		ratio = func(i int) float64 {
-			return inflow[i].Add(wide.From(jumps).Mul(wide.From(w.Land(i)))).Div(v.Wide[i]).Float64()
+			return inflow[i].Add(wide.From(jumps).Mul(wide.From(w.landsOn(i)))).Div(v.Wide[i]).Float64()
 		}
 	} else {
 		// Each half of the rows spreads its flow over a vector of its own.
@@ -92,7 +92,7 @@ func (w *Walk) Residual(v Vector) float64 {
 		for _, other := range halves[1:] {
 			kernel.Axpy(halves[0], 1, other)
 		}
-		ratio = func(i int) float64 { return (halves[0][i] + jumps*w.Land(i)) / v.Psi[i] }
+		ratio = func(i int) float64 { return (halves[0][i] + jumps*w.landsOn(i)) / v.Psi[i] }
 	}
 	return worst(w.Pool, w.N, ratio)
 }

@@ -107,8 +107,8 @@ func (w *Walk) Jump(i int) float64 {
 	return 1 - w.Eta
 }
 
-// Land returns the probability that a jump lands on i.
-func (w *Walk) Land(i int) float64 {
+// landsOn returns the probability that a jump lands on i.
+func (w *Walk) landsOn(i int) float64 {
 	if w.Landing != nil {
 		return w.Landing[i]
 	}

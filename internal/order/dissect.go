@@ -28,7 +28,7 @@ func Best(j *job.Job, pattern *sparse.Matrix, budget float64) (*Tree, error) {
 	}
 	// Dissection saves about two thirds on a large mesh.
 	if own := dissectionCost(pattern); budget > 1.5*own && j.Err() == nil {
-		if dissected, failure := Dissect(j, pattern, budget); failure == nil {
+		if dissected, failure := dissect(j, pattern, budget); failure == nil {
 			return dissected, nil
 		}
 	}
@@ -51,8 +51,8 @@ type piece struct {
 	halves   []*piece
 }
 
-// Dissect orders a symmetric pattern by nested dissection. The ordering does not depend on the seed.
-func Dissect(j *job.Job, pattern *sparse.Matrix, budget float64) (*Tree, error) {
+// dissect orders a symmetric pattern by nested dissection. The ordering does not depend on the seed.
+func dissect(j *job.Job, pattern *sparse.Matrix, budget float64) (*Tree, error) {
 	top, err := newDissection(j, pattern, budget).split(cut.Pattern(pattern), par.Fill(nil, pattern.Rows, func(v int) int32 { return int32(v) }), 1)
 	if err != nil {
 		return nil, err

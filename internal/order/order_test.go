@@ -14,7 +14,7 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/workload"
 )
 
-var orderings = map[string]func(*job.Job, *sparse.Matrix, float64) (*Tree, error){"amd": AMD, "dissection": Dissect}
+var orderings = map[string]func(*job.Job, *sparse.Matrix, float64) (*Tree, error){"amd": AMD, "dissection": dissect}
 
 func patternOf(w *csr.Matrix) *sparse.Matrix { return &sparse.Open(w).Pair(nil).Matrix }
 

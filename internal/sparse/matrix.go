@@ -125,6 +125,23 @@ func (m *Matrix) RowSums(p *par.Pool) []float64 {
 	return sums
 }
 
+// Norm returns the largest sum of magnitudes in a row.
+func (m *Matrix) Norm(p *par.Pool) float64 {
+	return slices.Max(append(par.Map(p, m.Rows, m.Grain(), m.NormOf), 0))
+}
+
+// NormOf is Norm for the rows from lo to hi.
+func (m *Matrix) NormOf(lo, hi int) (largest float64) {
+	for i := lo; i < hi; i++ {
+		sum := 0.0
+		for _, v := range m.Val[m.Ptr[i]:m.Ptr[i+1]] {
+			sum += math.Abs(v)
+		}
+		largest = max(largest, sum)
+	}
+	return largest
+}
+
 // WithValues returns a matrix that shares m's pattern and has zero values of its own.
 func (m *Matrix) WithValues() *Matrix {
 	return &Matrix{m.Rows, m.Cols, m.Ptr, m.Idx, mem.Make[float64](len(m.Idx))}

@@ -3,7 +3,6 @@ package sparse
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
@@ -107,23 +106,6 @@ func (m *Paired) Average(p *par.Pool) *Matrix {
 
 // Asymmetry is how far from symmetric a matrix may be, relative to its norm.
 const Asymmetry = 1e-12
-
-// Norm returns the largest sum of magnitudes in a row.
-func (m *Matrix) Norm(p *par.Pool) float64 {
-	return slices.Max(append(par.Map(p, m.Rows, m.Grain(), m.NormOf), 0))
-}
-
-// NormOf is Norm for the rows from lo to hi.
-func (m *Matrix) NormOf(lo, hi int) (largest float64) {
-	for i := lo; i < hi; i++ {
-		sum := 0.0
-		for _, v := range m.Val[m.Ptr[i]:m.Ptr[i+1]] {
-			sum += math.Abs(v)
-		}
-		largest = max(largest, sum)
-	}
-	return largest
-}
 
 // CheckSymmetric names the first entry that differs from its mirror by more than rounding.
 func (m *Paired) CheckSymmetric(p *par.Pool) error {

@@ -44,22 +44,3 @@ func (m *Matrix) Dense(p *par.Pool) dense.Matrix {
 	})
 	return a
 }
-
-// Stack returns the matrix whose rows are those of the bands, in order.
-func Stack(p *par.Pool, cols int, bands []*Matrix) *Matrix {
-	m := &Matrix{Cols: cols, Ptr: []int{0}}
-	starts := make([]int, len(bands))
-	for k, band := range bands {
-		starts[k] = m.Ptr[m.Rows]
-		for _, end := range band.Ptr[1:] {
-			m.Ptr = append(m.Ptr, starts[k]+end)
-		}
-		m.Rows += band.Rows
-	}
-	m.allocate(m.Ptr[m.Rows])
-	p.For(len(bands), func(k int) {
-		copy(m.Idx[starts[k]:], bands[k].Idx)
-		copy(m.Val[starts[k]:], bands[k].Val)
-	})
-	return m
-}

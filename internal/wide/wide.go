@@ -35,8 +35,8 @@ func (f Float) normal() Float {
 	return f
 }
 
-// IsZero reports whether f is 0.
-func (f Float) IsZero() bool { return f.m == 0 }
+// isZero reports whether f is 0.
+func (f Float) isZero() bool { return f.m == 0 }
 
 // Mul returns f·g.
 func (f Float) Mul(g Float) Float { return Float{f.m * g.m, f.e + g.e}.normal() }
@@ -46,7 +46,7 @@ func (f Float) Div(g Float) Float { return Float{f.m / g.m, f.e - g.e}.normal() 
 
 // Add returns f+g.
 func (f Float) Add(g Float) Float {
-	if f.Less(g) {
+	if f.less(g) {
 		f, g = g, f
 	}
 	switch f.e - g.e {
@@ -58,8 +58,8 @@ func (f Float) Add(g Float) Float {
 	return f.normal()
 }
 
-// Less reports whether f < g.
-func (f Float) Less(g Float) bool {
+// less reports whether f < g.
+func (f Float) less(g Float) bool {
 	if f.e == g.e || f.m == 0 || g.m == 0 {
 		return f.m < g.m
 	}
@@ -98,14 +98,14 @@ func Sum(x []Float) (sum Float) {
 
 // Axpy adds a·x to y.
 func Axpy(y []Float, a Float, x []Float) {
-	if a.IsZero() {
+	if a.isZero() {
 		return
 	}
 	y = y[:len(x)]
 	for i, f := range x {
 		if sum := y[i].m + a.m*f.m; y[i].e == a.e+f.e && sum < top && sum >= 1/top {
 			y[i].m = sum
-		} else if !f.IsZero() {
+		} else if !f.isZero() {
 			y[i] = y[i].Add(a.Mul(f))
 		}
 	}

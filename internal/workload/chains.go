@@ -146,7 +146,7 @@ func Rooms(side int, seed uint64) *csr.Matrix {
 			state[cell], count = count, count+1
 		}
 	}
-	return LargestComponent(Graph(4*count, func(add func(i, j int, v float64)) {
+	return largestComponent(Graph(4*count, func(add func(i, j int, v float64)) {
 		for cell, here := range state {
 			row, col := cell/side, cell%side
 			open := [4]bool{row > 0 && !oneWay[cell], col < side-1, row < side-1, col > 0 && !oneWay[cell]}

@@ -30,8 +30,8 @@ func Rows(rows ...[]float64) *csr.Matrix {
 	})
 }
 
-// LargestComponent returns the largest strong component.
-func LargestComponent(w *csr.Matrix) *csr.Matrix {
+// largestComponent returns the largest strong component.
+func largestComponent(w *csr.Matrix) *csr.Matrix {
 	m := sparse.Open(w)
 	return sparse.Seal[csr.Matrix](m.Sub(par.New(0), graph.Strong(m).Largest()))
 }

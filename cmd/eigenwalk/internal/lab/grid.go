@@ -104,7 +104,7 @@ func (s *Study) Features(r Recipe) (smdp.Features, error) {
 		}
 		pairs = nil
 	}
-	var b smdp.Basis
+	var b basis.Functions
 	var err error
 	if r.Parts == 0 {
 		b, err = s.Basis(r)
@@ -119,7 +119,7 @@ func (s *Study) Features(r Recipe) (smdp.Features, error) {
 }
 
 // FeaturesOf turns a basis of the given kind into features.
-func (s *Study) FeaturesOf(kind string, b smdp.Basis) (smdp.Features, error) {
+func (s *Study) FeaturesOf(kind string, b basis.Functions) (smdp.Features, error) {
 	if kind == States {
 		return s.Model.StateFeatures(b)
 	}
