@@ -50,13 +50,15 @@ func TestStartAndDeflateOnEveryRoute(t *testing.T) {
 	}
 }
 
-// without returns the first k+1 vectors of r but one, with some noise.
-func without(r *eigs.Result, k, missing int, noise float64) *mat.Dense {
+// without returns k of the vectors of r, with some noise. It skips those that are listed, in order.
+func without(r *eigs.Result, k int, noise float64, missing ...int) *mat.Dense {
 	n, _ := r.Vectors.Dims()
-	start, rng := mat.NewDense(n, k, nil), job.Rand(1, uint64(missing))
+	start, rng := mat.NewDense(n, k, nil), job.Rand(1, uint64(missing[0]))
 	start.Apply(func(i, c int, _ float64) float64 {
-		if c >= missing {
-			c++
+		for _, skipped := range missing {
+			if c >= skipped {
+				c++
+			}
 		}
 		return r.Vectors.At(i, c) + noise*rng.NormFloat64()
 	}, start)
@@ -76,7 +78,7 @@ func TestStartsThatLackAVectorOnHardCases(t *testing.T) {
 					t.Fatal(err)
 				}
 				for _, missing := range []int{0, s.k / 2, s.k - 1, s.k} {
-					r, err := solve(t.Context(), s.a, s.k, &eigs.Options{Method: eigs.Filtered, Start: without(known, s.k, missing, 1e-5*float64(missing%2))})
+					r, err := solve(t.Context(), s.a, s.k, &eigs.Options{Method: eigs.Filtered, Start: without(known, s.k, 1e-5*float64(missing%2), missing)})
 					if err != nil {
 						t.Fatal(missing, err)
 					}
@@ -114,21 +116,22 @@ func TestANearStartIsRefined(t *testing.T) {
 }
 
 // The start lacks a pair that lies just below its last value, under a crowd of others or none.
+// It may also lack one that is easy to find.
 func TestRefiningSkipsNothing(t *testing.T) {
 	const n, k, trials = 1500, 20, 30
 	refined := 0
-	for seed := range uint64(trials) {
+	for seed := uint64(420); seed < 420+trials; seed++ {
 		rng := job.Rand(seed, 0)
 		near := func() float64 { return math.Pow(10, -5*rng.Float64()) }
 		crowd, above := 2+rng.IntN(3)*rng.IntN(100), near()
 		values := slices.Concat(ramp(k-1, 0.1, 1), []float64{1.05 - near()/21, 1.05}, ramp(crowd, 1.05+above, 1.05+above+near()))
 		values = append(values, ramp(n-len(values), 1.1+rng.Float64(), 30)...)
 		s := hidden(t, k, values)
-		known, err := eigs.Smallest(t.Context(), s.a, k+1, nil)
+		known, err := eigs.Smallest(t.Context(), s.a, k+2, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := eigs.Refined(t, s.a, k, without(known, k, k-1, 1e-6*float64(seed%2))); got != nil {
+		if got := eigs.Refined(t, s.a, k, without(known, k, 1e-6*float64(seed%2), []int{1, k - 1}[seed/2%2:]...)); got != nil {
 			if refined++; !floats.EqualApprox(got, values[:k], 1e-6) {
 				t.Errorf("seed %d: got %v, want %v", seed, got, values[:k])
 			}

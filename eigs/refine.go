@@ -52,7 +52,7 @@ func (p *problem) refine(k int) (*solution, int) {
 		return nil, 0
 	}
 	width, columns := refinedWidth(k), p.startColumns(k)
-	if len(columns) < k || p.n < 4*width || p.Fits("", subspaceBytes(p.n, width)+12*float64(len(p.matrix.Sparse.Idx))) != nil {
+	if len(columns) < max(k, 2) || p.n < 4*width || p.Fits("", subspaceBytes(p.n, width)+12*float64(len(p.matrix.Sparse.Idx))) != nil {
 		return nil, 0
 	}
 	order, a := p.reordered()
@@ -134,6 +134,9 @@ func (r *refiner) iterate() bool {
 	r.reach = s.theta[r.k-1]
 	r.cut = r.reach + 0.65*(r.reach-s.theta[first])*float64(guards)/float64(r.k-1-first)
 	need := r.shortfall()
+	if need == nil {
+		return false
+	}
 	// The first pass must lift a hidden vector from its share of 1/√n.
 	need[r.k] = math.Log(float64(r.n))/2 + 4
 	for pass := range mostPasses {
@@ -157,18 +160,18 @@ func (r *refiner) iterate() bool {
 // shortfall returns the gain that each pair still needs, or nil if the start lacks so much that
 // the guards may not have room for it all.
 //
-// The first value above the start's reach came from the random guards, and anything lower has
+// The first value clearly above the start's reach came from the random guards, and anything lower has
 // grown faster there. So nothing is skipped once that pair, and those before it, are near enough
 // to eigenpairs that by Temple's bound they cannot fall to the k-th value.
 func (r *refiner) shortfall() []float64 {
 	theta, last := r.space.theta, r.space.theta[r.k-1]
-	witness := r.k
-	for ; theta[witness] < r.reach; witness++ {
+	witness, largest := r.k, max(-theta[0], math.Abs(last))
+	for ; theta[witness] <= r.reach+r.valueTolerance(largest); witness++ {
 		if witness+1 == r.k+panel {
 			return nil
 		}
 	}
-	need, largest := make([]float64, witness+1), max(-theta[0], math.Abs(last))
+	need := make([]float64, witness+1)
 	for i := range need {
 		unseen := max(0, r.cut-theta[i])
 		tolerance := r.pairTolerance(largest, unseen)

@@ -37,8 +37,8 @@ func (p *problem) solveConnected(k int) (*solution, error) {
 		return p.solveDense(k)
 	}
 	s, products := p.refine(k)
-	var err error
-	if s == nil {
+	err := p.Err()
+	if s == nil && err == nil {
 		s, err = p.solveByLanczos(k)
 	}
 	if s != nil {

@@ -147,7 +147,7 @@ func jacobi(degree int, alpha, cut float64) []step {
 // filter multiplies the vectors from lo to hi, up to scale, by a polynomial P of A over its norm.
 //
 // As Pⱼ(A)·x = Pⱼ(θ)·x + eⱼ, with eⱼ₊₁ = (aA + b)·eⱼ + c·eⱼ₋₁ + a·Pⱼ(θ)·r, rounding to float32
-// touches only the small part e (Kodali, Ramakrishnan and Motamarri 2025).
+// touches only the small part e.
 func (s *subspace) filter(lo, hi int, rounded *operator.Single, steps []step) {
 	width, degree := hi-lo, len(steps)
 	polynomial, size := dense.New(degree+1, width), make([]float64, width)
