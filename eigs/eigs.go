@@ -12,7 +12,8 @@
 // Large problems use thick-restart block Lanczos (Wu and Simon 2000), on (A − σI)⁻¹ where A is
 // cheap to factor and on a Chebyshev polynomial of A where it is not. A random block finds as
 // many copies of an eigenvalue as it has vectors, so while any cluster is as large as the block,
-// the search goes on from a fresh one.
+// the search goes on from a fresh one. A start that is near the answer is corrected by subspace
+// iteration instead, beside a random block.
 package eigs
 
 import (

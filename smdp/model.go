@@ -7,6 +7,7 @@ import (
 
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 )
 
@@ -51,7 +52,7 @@ func (p *Process) endings(j *job.Job, gamma float64) (all []ending, rewards []fl
 		endings []ending
 		err     error
 	}
-	for _, r := range par.Map(j.Pool, p.Len(), 2048, func(lo, hi int) piece {
+	pieces := par.Map(j.Pool, p.Len(), 2048, func(lo, hi int) piece {
 		f := shelf.Take()
 		defer shelf.Return(f)
 		f.endings, f.err = make([]ending, 0, 2*(hi-lo)), j.Report("model", float64(lo)/float64(p.Len()))
@@ -59,10 +60,16 @@ func (p *Process) endings(j *job.Job, gamma float64) (all []ending, rewards []fl
 			rewards[x] = f.follow(x)
 		}
 		return piece{f.endings, f.err}
-	}) {
-		if all = append(all, r.endings...); r.err != nil {
+	})
+	count := 0
+	for _, r := range pieces {
+		if count += len(r.endings); r.err != nil {
 			return nil, nil, r.err
 		}
+	}
+	all = mem.Make[ending](count)[:0]
+	for _, r := range pieces {
+		all = append(all, r.endings...)
 	}
 	return all, rewards, nil
 }

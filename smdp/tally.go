@@ -1,6 +1,10 @@
 package smdp
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/eigenwalk/eigenwalk/internal/mem"
+)
 
 // table has, for each row, the columns seen with it, in rising order, with two sums for each.
 type table struct {
@@ -19,18 +23,28 @@ func tally(rows, columns int, from, to []int32, weight, time []float64) table {
 	for r := range rows {
 		next[r+1] += next[r]
 	}
-	events := make([]int, len(from))
+	events := mem.Make[int](len(from))
 	for e, r := range from {
 		events[next[r]] = e
 		next[r]++
 	}
-	t := table{first: make([]int, 1, rows+1)}
-	slot := make([]int, columns) // 1 + where each column last went
+	slot, size := make([]int, columns), 0 // 1 + where each column last went
+	for r, lo := 0, 0; r < rows; r, lo = r+1, next[r] {
+		start := size
+		for _, e := range events[lo:next[r]] {
+			if slot[to[e]] <= start {
+				size++
+				slot[to[e]] = size
+			}
+		}
+	}
+	clear(slot)
+	t := table{make([]int, 1, rows+1), mem.Make[int32](size)[:0], mem.Make[float64](size), mem.Make[float64](size)}
 	for r, lo := 0, 0; r < rows; r, lo = r+1, next[r] {
 		start := len(t.to)
 		for _, e := range events[lo:next[r]] {
 			if slot[to[e]] <= start {
-				t.to, t.weight, t.time = append(t.to, to[e]), append(t.weight, 0), append(t.time, 0)
+				t.to = append(t.to, to[e])
 				slot[to[e]] = len(t.to)
 			}
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/eigenwalk/eigenwalk/basis"
@@ -52,17 +53,21 @@ func methodCases() (cases []benchCase) {
 			})
 		}})
 	}
-	for _, graph := range []string{"cube", "points", "hubs", "web"} {
-		cases = append(cases, benchCase{"WarmStart/" + graph, func(s *suite) {
-			w := graphs[graph]()
-			build, eta := basis.Undirected, 0.0
-			if graph == "web" {
-				build, eta = basis.Directed, 0.85
-			}
-			old, changed := must(build(ctx, w, 32, &basis.Options{Eta: eta})), workload.Reweighed(w, 5000)
-			s.time("package", func() { must(build(ctx, changed, 32, &basis.Options{Eta: eta, Start: old})) })
-			s.time("cold", func() { must(build(ctx, changed, 32, &basis.Options{Eta: eta})) })
-		}})
+	for _, graph := range []string{"cube", "points", "hubs", "web-100k"} {
+		cases = append(cases, warmCase(graph, 5000), warmCase(graph, 50))
 	}
 	return cases
+}
+
+// warmCase rebuilds a basis after the edges from one vertex in every so many have changed.
+func warmCase(graph string, every int) benchCase {
+	return benchCase{fmt.Sprintf("WarmStart/%s/every=%d", graph, every), func(s *suite) {
+		w, build, eta := graphs[graph](), basis.Undirected, 0.0
+		if strings.HasPrefix(graph, "web") {
+			build, eta = basis.Directed, 0.85
+		}
+		old, changed := must(build(ctx, w, 32, &basis.Options{Eta: eta})), workload.Reweighed(w, every)
+		s.time("package", func() { must(build(ctx, changed, 32, &basis.Options{Eta: eta, Start: old})) })
+		s.time("cold", func() { must(build(ctx, changed, 32, &basis.Options{Eta: eta})) })
+	}}
 }

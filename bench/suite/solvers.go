@@ -32,6 +32,7 @@ var graphs = map[string]func() *csr.Matrix{
 	"cube":        func() *csr.Matrix { return workload.Lattice(37, 41, 31) },
 	"hubs":        func() *csr.Matrix { return workload.Hubs(30_000, 7) },
 	"web":         func() *csr.Matrix { return workload.Web(300_000, 7) },
+	"web-100k":    func() *csr.Matrix { return workload.Web(100_000, 7) },
 	"web-100":     func() *csr.Matrix { return workload.Web(100, 7) },
 	"points":      func() *csr.Matrix { return workload.Nearest(workload.Uniform(40_000, 4, 7), 10, true) },
 	"queues":      func() *csr.Matrix { w, _ := workload.Queues(55, 1, 1.5, 2, 3); return w },
@@ -78,7 +79,7 @@ func basisCase(graph string, k int) benchCase {
 	}}
 }
 
-// scaleCase also times one worker, from which Amdahl's law gives the serial share.
+// scaleCase also gives the serial share of a million vertices, and their time on one worker.
 func scaleCase(graph string) benchCase {
 	return benchCase{"Scale/" + graph, func(s *suite) {
 		w := graphs[graph]()
