@@ -18,7 +18,7 @@ import (
 // as much, and solvers post short loops back to back.
 const linger = 100 * time.Microsecond
 
-// Instead, if set, runs every loop that would be shared. The benchmarks set it to measure the
+// Instead runs every loop that would be shared, if it is set. The benchmarks set it to measure the
 // critical path.
 var Instead func(n int, body func(i int))
 
