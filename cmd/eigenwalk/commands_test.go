@@ -100,7 +100,13 @@ func TestLearnReachesTheGoal(t *testing.T) {
 
 func TestLearnImprovesInFourRooms(t *testing.T) {
 	curve := ask(t, "learn four-rooms --runs 10")["curve"].([]any)
-	if first, last := curve[0].(float64), curve[len(curve)-1].(float64); last > first/2 {
+	mean := func(episodes []any) (sum float64) {
+		for _, steps := range episodes {
+			sum += steps.(float64)
+		}
+		return sum / float64(len(episodes))
+	}
+	if first, last := mean(curve[:10]), mean(curve[len(curve)-50:]); last > first/2 {
 		t.Errorf("the steps went from %v to %v", first, last)
 	}
 }

@@ -20,7 +20,13 @@ type gmres struct {
 	basis dense.Matrix // rows
 }
 
-func newGMRES(s *sweeper) *gmres { return &gmres{s, dense.New(min(restart, s.N)+1, s.N)} }
+func newGMRES(s *sweeper) *gmres {
+	steps := restart
+	if s.Eta <= 0.9 { // so much teleporting leaves few slow modes to remember
+		steps = 9
+	}
+	return &gmres{s, dense.New(min(steps, s.N)+1, s.N)}
+}
 
 // cycle improves x, whose sweep is the fresh vector, until its residual has shrunk by the factor
 // gain or the basis is full. It returns the sweeps made.
