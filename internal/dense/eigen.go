@@ -26,6 +26,9 @@ func Eigen(j *job.Job, a Matrix, k int) (values []float64, vectors Matrix, err e
 		kernel.Scale(values, unit, values)
 		return values, vectors, j.Err()
 	}
+	if a.Rows <= 128 { // waking another core would cost more than it saves
+		j = j.Serial()
+	}
 	d, e, tau, err := tridiagonalise(j, a)
 	if err != nil {
 		return nil, Matrix{}, err

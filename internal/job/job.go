@@ -34,6 +34,13 @@ func (j *Job) Quiet() *Job {
 	return quiet
 }
 
+// Serial is Quiet for work too small to share, which then runs on the caller's goroutine.
+func (j *Job) Serial() *Job {
+	serial := j.Quiet()
+	serial.Pool = nil
+	return serial
+}
+
 // Err returns the context's error.
 func (j *Job) Err() error { return j.ctx.Err() }
 
