@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"sync"
 
 	"github.com/eigenwalk/eigenwalk"
@@ -75,7 +76,11 @@ func (j *Job) FitsHolding(what string, bytes, held float64) error {
 		if bytes <= surelyFree {
 			return nil
 		}
-		limit = int64(min(float64(mem.Available())+held, math.MaxInt64/2))
+		free := func() int64 { return int64(min(float64(mem.Available())+held, math.MaxInt64/2)) }
+		if limit = free(); bytes > float64(limit) && bytes < 4*float64(limit) {
+			debug.FreeOSMemory() // the rest may be only garbage
+			limit = free()
+		}
 	}
 	if bytes > float64(limit) {
 		return &eigenwalk.MemoryError{What: what, Needed: int64(min(bytes, math.MaxInt64/2)), Limit: limit}
