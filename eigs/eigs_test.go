@@ -178,7 +178,7 @@ func (s spectrum) check(t *testing.T, r *eigs.Result, sign float64) {
 		t.Errorf("the vectors are off orthonormal by %g", skew)
 	}
 	if s.k < len(want) {
-		if gap := math.Abs(want[s.k] - want[s.k-1]); gap <= accuracy/100 && !r.CutsCluster || gap > 3*accuracy && r.CutsCluster || r.Gap < 0.999*gap-2*accuracy {
+		if gap := math.Abs(want[s.k] - want[s.k-1]); gap <= accuracy/100 && !r.CutsCluster || gap > 3*accuracy && r.CutsCluster || r.Gap < (1-1e-5)*gap-2*accuracy {
 			t.Errorf("the gap is %g, but the result says %g and %v", gap, r.Gap, r.CutsCluster)
 		}
 	}
