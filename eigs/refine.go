@@ -97,8 +97,7 @@ func (r *refiner) load(order []int32, columns []int, width int) dense.Matrix {
 				nearest = at
 			}
 		}
-		scale := 1 / math.Sqrt(kernel.Dot(null, null))
-		r.null = par.Fill(r.Pool, r.n, func(i int) float64 { return scale * null[vertexAt(order, i)] })
+		r.null = par.Fill(r.Pool, r.n, r.unitNull(order))
 	}
 	randomise(r.Job, x.Columns(r.k, width), 0)
 	r.Ranges(r.n, rowGrain, func(lo, hi int) {

@@ -97,16 +97,22 @@ func (p *problem) search(k int, f transform) (*solution, error) {
 
 // lockNull starts the search with a Laplacian's null vector.
 func (s *searcher) lockNull(order []int32) {
-	null, w := s.matrix.Null, s.space.take()
-	scale := 1 / math.Sqrt(dense.Gram(s.Pool, dense.Over(s.n, 1, null), dense.Over(s.n, 1, null)).At(0, 0))
+	null, w := s.unitNull(order), s.space.take()
 	s.Ranges(s.n, rowGrain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			clear(w.Row(i))
-			w.Set(i, 0, scale*null[vertexAt(order, i)])
+			w.Set(i, 0, null(i))
 		}
 	})
 	s.lock([]block{w}, []float64{0})
 	s.certain = 0
+}
+
+// unitNull returns the rows, in the given order, of a Laplacian's null vector of length 1.
+func (p *problem) unitNull(order []int32) func(row int) float64 {
+	null := dense.Over(p.n, 1, p.matrix.Null)
+	scale := 1 / math.Sqrt(dense.Gram(p.Pool, null, null).At(0, 0))
+	return func(row int) float64 { return scale * null.Data[vertexAt(order, row)] }
 }
 
 func vertexAt(order []int32, row int) int {

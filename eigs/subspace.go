@@ -2,7 +2,6 @@ package eigs
 
 import (
 	"math"
-	"slices"
 
 	"github.com/eigenwalk/eigenwalk/internal/dense"
 	"github.com/eigenwalk/eigenwalk/internal/job"
@@ -175,7 +174,7 @@ func (s *subspace) filter(lo, hi int, rounded *operator.Single, steps []step) {
 		rounded.Recur(s.Pool, older, e, s.force[lo:], s.x.Cols, weights, [3]float32{float32(t.a), float32(t.b), float32(t.c)})
 		e, older, s.products = older, e, s.products+width
 	}
-	keep := slices.Clone(polynomial.Row(degree))
+	keep := polynomial.Row(degree)
 	for c := range keep {
 		keep[c] /= size[c]
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/csr/sparseconv"
 	"github.com/eigenwalk/eigenwalk/internal/dense"
-	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/workload"
@@ -22,8 +21,6 @@ import (
 )
 
 var ctx = context.Background()
-
-func pool() *par.Pool { return job.New(ctx, eigenwalk.Settings{}).Pool }
 
 func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }
 
@@ -38,7 +35,7 @@ func (s *suite) limits() {
 	}
 	defer func(name string) { s.name = name }(s.name)
 	const length, side, repeats = 1 << 26, 96, 1000
-	p, cores, x := pool(), runtime.GOMAXPROCS(0), ones(length)
+	p, cores, x := par.New(0), runtime.GOMAXPROCS(0), ones(length)
 	s.name = "Machine/bandwidth"
 	s.bandwidth = 8 * length / s.time("package", func() {
 		par.Map(p, length, length/cores, func(lo, hi int) float64 { return kernel.Sum(x[lo:hi]) })
@@ -102,7 +99,7 @@ func loopCases() (cases []benchCase) {
 	}
 	return append(cases, benchCase{"DenseMul/n=1000", func(s *suite) {
 		const n = 1000
-		p, a, c := pool(), workload.Uniform(n, n, 1), mat.NewDense(n, n, nil)
+		p, a, c := par.New(0), workload.Uniform(n, n, 1), mat.NewDense(n, n, nil)
 		s.time("package", func() { dense.Mul(p, dense.From(c), dense.From(a).N(), dense.From(a).N()) }, s.computes(2*n*n*n))
 		s.time("gonum", func() { c.Mul(a, a) })
 	}}, benchCase{"PowerSteps/n=1000000", func(s *suite) {

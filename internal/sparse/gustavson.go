@@ -46,8 +46,8 @@ func (w *accumulator) length(a, b *Matrix, i int) (length int) {
 	return length
 }
 
-// add gathers row i of a·b, and returns the words that it uses, in order.
-func (w *accumulator) add(a, b *Matrix, i int) []int32 {
+// add gathers row i of a·b, and lists the words that it uses, in order.
+func (w *accumulator) add(a, b *Matrix, i int) {
 	w.words = w.words[:0]
 	for q := a.Ptr[i]; q < a.Ptr[i+1]; q++ {
 		lo, hi := b.Ptr[a.Idx[q]], b.Ptr[a.Idx[q]+1]
@@ -64,13 +64,12 @@ func (w *accumulator) add(a, b *Matrix, i int) []int32 {
 	if len(w.words) > 1 {
 		slices.Sort(w.words)
 	}
-	return w.words
 }
 
 // drain moves the gathered row to idx and val, and returns its length.
-func (w *accumulator) drain(words, idx []int32, val []float64) (length int) {
+func (w *accumulator) drain(idx []int32, val []float64) (length int) {
 	sum, val := w.sum, val[:len(idx)]
-	for _, word := range words {
+	for _, word := range w.words {
 		set := w.marks[word]
 		for w.marks[word] = 0; set != 0; set &= set - 1 {
 			j := word<<6 | int32(bits.TrailingZeros64(set))
@@ -97,7 +96,8 @@ func (m *Matrix) Mul(p *par.Pool, b *Matrix) *Matrix {
 	p.Ranges(m.Rows, grain, func(lo, hi int) {
 		w := takeAccumulator(b.Cols)
 		for i := lo; i < hi; i++ {
-			w.drain(w.add(m, b, i), c.Idx[c.Ptr[i]:], c.Val[c.Ptr[i]:])
+			w.add(m, b, i)
+			w.drain(c.Idx[c.Ptr[i]:], c.Val[c.Ptr[i]:])
 		}
 		accumulators.Put(w)
 	})
@@ -108,11 +108,11 @@ func (m *Matrix) Mul(p *par.Pool, b *Matrix) *Matrix {
 func (m *Matrix) mulOnce(b *Matrix) *Matrix {
 	c, w, at := &Matrix{Rows: m.Rows, Cols: b.Cols, Ptr: make([]int, m.Rows+1)}, takeAccumulator(b.Cols), 0
 	for i := range m.Rows {
-		words := w.add(m, b, i)
-		if room := 64 * len(words); at+room > len(w.idx) {
+		w.add(m, b, i)
+		if room := 64 * len(w.words); at+room > len(w.idx) {
 			w.idx, w.val = mem.Extend(w.idx, room), mem.Extend(w.val, room)
 		}
-		at += w.drain(words, w.idx[at:], w.val[at:])
+		at += w.drain(w.idx[at:], w.val[at:])
 		c.Ptr[i+1] = at
 	}
 	c.allocate(at)

@@ -97,21 +97,15 @@ func (m *Matrix) CheckWeights(p *par.Pool) error {
 }
 
 func (m *Matrix) checkAtLeast(p *par.Pool, least float64, problem string) error {
-	const grain = 1 << 17
-	if len(m.Val) <= grain { // spares tiny matrices an allocation
-		return m.checkRange(0, len(m.Val), least, problem)
-	}
-	return par.First(par.Map(p, len(m.Val), grain, func(lo, hi int) error { return m.checkRange(lo, hi, least, problem) }))
-}
-
-func (m *Matrix) checkRange(lo, hi int, least float64, problem string) error {
-	for at, v := range m.Val[lo:hi] {
-		if !(v >= least && v <= math.MaxFloat64) {
-			row, _ := slices.BinarySearch(m.Ptr, lo+at+1)
-			return &eigenwalk.EntryError{Row: row - 1, Col: int(m.Idx[lo+at]), Value: v, Problem: problem}
+	return par.First(par.Map(p, len(m.Val), 1<<17, func(lo, hi int) error {
+		for at, v := range m.Val[lo:hi] {
+			if !(v >= least && v <= math.MaxFloat64) {
+				row, _ := slices.BinarySearch(m.Ptr, lo+at+1)
+				return &eigenwalk.EntryError{Row: row - 1, Col: int(m.Idx[lo+at]), Value: v, Problem: problem}
+			}
 		}
-	}
-	return nil
+		return nil
+	}))
 }
 
 // RowSums returns the sum of each row.
