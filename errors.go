@@ -108,6 +108,28 @@ func (e *ConvergenceError) Error() string {
 		e.Method, e.Iterations, e.Reached, e.Tolerance)
 }
 
+// InterfaceError reports a graph that is too large for memory, and that has no small separators to cut it at.
+type InterfaceError struct {
+	Vertices      int   // in the interface between the parts
+	Needed, Limit int64 // bytes of memory
+}
+
+func (e *InterfaceError) Error() string {
+	return fmt.Sprintf("the graph has no small separators: the interface between its parts has about %d vertices, "+
+		"and needs %.3g GB of memory where the limit is %.3g GB", e.Vertices, float64(e.Needed)/1e9, float64(e.Limit)/1e9)
+}
+
+// DiskError reports work that was refused because it would not fit on a disk.
+type DiskError struct {
+	Path         string
+	Needed, Free int64 // bytes
+}
+
+func (e *DiskError) Error() string {
+	return fmt.Sprintf("the work needs %.3g GB in %s, and %.3g GB are free",
+		float64(e.Needed)/1e9, e.Path, float64(e.Free)/1e9)
+}
+
 // MemoryError reports work that was refused because it would not fit in memory.
 type MemoryError struct {
 	What          string

@@ -197,19 +197,15 @@ func chooseVertices(j *job.Job, w *csr.Matrix, k int, o Options, directed bool) 
 	if err := j.Err(); err != nil {
 		return nil, nil, err
 	}
-	if closed := len(classes.Closed); o.Component == "" && closed > 1 && 2*closed > k {
-		reducible := markov.Reducible(classes, fmt.Sprintf(
-			"each closed class would take one of the %d vectors, so set Component to keep the largest, or all", k))
-		reducible.Split = true
-		return nil, nil, reducible
+	if o.Component == "" {
+		return w, nil, markov.CheckSplit(markov.Reducible(classes, ""), k)
 	}
-	if o.Component != Largest || classes.Count == 1 {
+	if classes.Count == 1 {
 		return w, nil, nil
 	}
 	kept := classes.Largest()
-	if k > len(kept) {
-		problem := fmt.Sprintf("is %d, but the largest component has only %d vertices", k, len(kept))
-		return nil, nil, &eigenwalk.ArgumentError{Name: "k", Problem: problem}
+	if err := markov.CheckKept(k, len(kept)); err != nil {
+		return nil, nil, err
 	}
 	vertices := make([]int, len(kept))
 	for i, v := range kept {

@@ -10,7 +10,6 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/graph"
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/markov"
-	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/operator"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
@@ -55,10 +54,9 @@ func Directed(ctx context.Context, w *csr.Matrix, options *Options) (*Laplacian,
 	case classes.Irreducible():
 		walk.Eta = 1
 	case o.Eta == 0:
-		// More teleporting than this confines the smoothest vectors of a large graph to patches.
-		walk.Eta = 1 - min(0.01, 1/float64(walk.N))
+		walk.Eta = markov.DefaultEta(walk.N)
 	default:
-		return nil, markov.Reducible(classes, "teleport with an eta below 1, or keep the largest component")
+		return nil, markov.Reducible(classes, markov.BasisRemedy)
 	}
 	if err := markov.CheckWeighting("the start", o.Start, walk.N); err != nil {
 		return nil, err
@@ -106,7 +104,7 @@ func normalizedWide(w *markov.Walk, psi []wide.Float) *operator.Symmetric {
 	balance(w, psi)
 	ones := slices.Repeat([]float64{1}, w.N)
 	s := symmetrised(w, ones, ones, ones)
-	complete(w.Pool, s, leaving, par.Fill(w.Pool, w.N, func(i int) float64 { return psi[i].Sqrt().Float64() }))
+	s.Complete(w.Pool, leaving, par.Fill(w.Pool, w.N, func(i int) float64 { return psi[i].Sqrt().Float64() }))
 	return s
 }
 
@@ -134,48 +132,18 @@ func combinatorial(w *markov.Walk, v markov.Vector) *operator.Symmetric {
 	return s
 }
 
-// completeByNull gives s the diagonal that makes z its null vector: the mean of the flows into and out
-// of each vertex. So z is exact though ψ is not, and a vertex that the walk hardly ever leaves loses
-// no digits to 1 − Pᵢᵢ.
+// completeByNull gives s the diagonal that makes z its null vector.
 func completeByNull(p *par.Pool, s *operator.Symmetric, z []float64) {
-	weights := s.Weights(p, dense.Over(len(z), 1, z))
-	complete(p, s, par.Fill(p, len(z), func(i int) (flow float64) {
-		idx, val := s.Sparse.Row(i)
-		for q, j := range idx {
-			if int(j) != i {
-				flow -= val[q] * z[j]
-			}
-		}
-		for r := range s.UV.Rows {
-			flow -= s.UV.At(r, i) * weights.At(r, 0)
-		}
-		return flow / z[i]
-	}), z)
+	s.CompleteByNull(p, z, s.Weights(p, dense.Over(len(z), 1, z)))
 }
 
 // symmetrised returns −(F + Fᵀ)/2, where F = diag(left)·P·diag(right) and the steps turn the walk's
 // weights into P. It takes over the walk's paired matrix.
 func symmetrised(w *markov.Walk, left, steps, right []float64) *operator.Symmetric {
-	pair := w.Paired()
-	pair.EachRange(w.Pool, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			idx, out, back := pair.Both(i)
-			for q, j := range idx {
-				// The conversions forbid fused multiply-adds, which would break the symmetry.
-				there := float64(out[q] * steps[i] * (left[i] * right[j]))
-				here := float64(back[q] * steps[j] * (left[j] * right[i]))
-				out[q] = -(there + here) / 2
-			}
-		}
-	})
-	mem.Release(w.Arena(), pair.Back)
-	s := &operator.Symmetric{Sparse: &pair.Matrix, Advisor: w.Advisor}
+	s := operator.Symmetrised(w.Pool, w.Paired(), left, steps, right)
+	s.Advisor = w.Advisor
 	if w.Teleports() {
-		s.UV = dense.New(2, w.N)
-		for i := range w.N {
-			s.UV.Set(0, i, left[i]*w.Jump(i))
-			s.UV.Set(1, i, right[i]/float64(w.N))
-		}
+		s.UV = w.Teleporting(left, right)
 	}
 	return s
 }

@@ -67,18 +67,6 @@ func (o *Options) checkKind(graph string, known ...Kind) error {
 	return nil
 }
 
-// complete makes s a Laplacian, given the diagonal of its sparse part and its null vector.
-func complete(p *par.Pool, s *operator.Symmetric, diagonal, null []float64) {
-	s.Sparse.EachRange(p, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			idx, val := s.Sparse.Row(i)
-			val[slices.Index(idx, int32(i))] = diagonal[i]
-		}
-	})
-	s.Null = null
-	s.Norm = 2 * slices.Max(diagonal) // since (a − b)² ≤ 2a² + 2b²
-}
-
 type holder = operator.Holder
 
 // Laplacian is an immutable n×n operator, and a gonum [mat.Matrix].

@@ -50,7 +50,7 @@ func Undirected(ctx context.Context, w *csr.Matrix, options *Options) (*Laplacia
 	}
 	degree := par.Fill(j.Pool, a.Rows, func(i int) float64 { return weightToOthers(a, i) })
 	s := negated(a)
-	complete(j.Pool, s, degree, slices.Repeat([]float64{1}, a.Rows))
+	s.Complete(j.Pool, degree, slices.Repeat([]float64{1}, a.Rows))
 	if math.IsInf(s.Norm, 1) {
 		return nil, &eigenwalk.ArgumentError{
 			Name: "the graph", Problem: "has a degree past the range of float64; scale its weights down",
@@ -81,7 +81,7 @@ func scaledByDegrees(p *par.Pool, a *sparse.Matrix, kind Kind) *operator.Symmetr
 	})
 	divide(p, a, root)
 	s := negated(a)
-	complete(p, s, leaving, root)
+	s.Complete(p, leaving, root)
 	if kind != Normalized {
 		mean := math.Sqrt(kernel.Sum(degree) / float64(a.Rows))
 		s.Similar = par.Fill(p, a.Rows, func(i int) float64 {

@@ -149,9 +149,7 @@ func Stationary(ctx context.Context, w *csr.Matrix, options *Options) (*Result, 
 			return nil, err
 		}
 		if len(classes.DeadEnds) > 0 || len(classes.Closed) > 1 {
-			const remedy = "teleport with a damping factor eta below 1, " +
-				"or ask for each class's own vector, with dead ends as absorbing states"
-			return nil, markov.Reducible(classes, remedy)
+			return nil, markov.Reducible(classes, markov.StationaryRemedy)
 		}
 		recurrent = classes.Closed[0]
 	case c.Teleport != nil:

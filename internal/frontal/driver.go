@@ -1,6 +1,7 @@
 package frontal
 
 import (
+	"sort"
 	"sync/atomic"
 
 	"github.com/eigenwalk/eigenwalk/internal/job"
@@ -35,6 +36,24 @@ type Method[T any] struct {
 	// Begin is called at the start of each task. It returns the function that adds the matrix's
 	// own entries to each of the task's fronts in turn, eliminates the pivots and keeps the factor.
 	Begin func(task int) func(*Block[T])
+
+	Links[T]
+}
+
+// Links make a factorisation one step of a larger one, whose tree is cut into parts.
+type Links[T any] struct {
+	// Elements add to the matrix.
+	Elements []Element[T]
+	// Complement, if set, is shown the Schur complement on the kept vertices and the extra rows.
+	Complement func([]T)
+}
+
+// Element is a dense square matrix on some positions, in rising order, and the extra rows. The pattern must join
+// the first of them to all the others.
+type Element[T any] struct {
+	Positions []int32
+	// Load returns the entries, which then belong to the driver; or nil, if it has failed the job.
+	Load func(*mem.Arena) []T
 }
 
 // driver is one run of a method. A front's update, the Schur complement on its border, waits for
@@ -45,6 +64,7 @@ type driver[T any] struct {
 	arena    *mem.Arena
 	exports  [][]T // by task
 	updateAt []int // by front
+	elements map[*Front][]Element[T]
 }
 
 type workspace[T any] struct {
@@ -55,7 +75,8 @@ type workspace[T any] struct {
 
 // Factor runs a method over the plan. Only cancellation is an error.
 func Factor[T any](j *job.Job, p *Plan, method Method[T]) error {
-	d := driver[T]{method, p, j.Arena(), make([][]T, len(p.Tasks)), make([]int, len(p.Fronts))}
+	d := driver[T]{method, p, j.Arena(), make([][]T, len(p.Tasks)), make([]int, len(p.Fronts)), nil}
+	d.placeElements()
 	free := par.FreeList[*workspace[T]]{New: func() *workspace[T] {
 		return &workspace[T]{Block: Block[T]{Index: make([]int32, len(p.Order))}}
 	}}
@@ -71,7 +92,25 @@ func Factor[T any](j *job.Job, p *Plan, method Method[T]) error {
 		mem.Release(d.arena, w.Scratch)
 		mem.Release(d.arena, w.stack)
 	}
+	last := d.exports[len(p.Tasks)-1]
+	if d.Complement != nil && j.Err() == nil {
+		d.Complement(last[d.updateAt[len(p.Fronts)-1]:])
+	}
+	mem.Release(d.arena, last)
 	return j.Err()
+}
+
+// placeElements gives each element to the front of its first position.
+func (d *driver[T]) placeElements() {
+	for _, e := range d.Elements {
+		if d.elements == nil {
+			d.elements = map[*Front][]Element[T]{}
+		}
+		f := &d.Fronts[sort.Search(len(d.Fronts), func(id int) bool {
+			return d.Fronts[id].First+d.Fronts[id].Width > e.Positions[0]
+		})]
+		d.elements[f] = append(d.elements[f], e)
+	}
 }
 
 // WorkingEntries estimates how many entries the driver holds at once, beside the factor: the
@@ -113,7 +152,7 @@ func (d *driver[T]) run(j *job.Job, task int, w *workspace[T]) {
 	}
 }
 
-// assemble makes the workspace's block the sum of the updates of f's children.
+// assemble makes the workspace's block the sum of f's elements and the updates of its children.
 func (d *driver[T]) assemble(f *Front, w *workspace[T]) {
 	w.Front = f
 	w.Size = int(f.Width) + d.updateSize(f)
@@ -134,16 +173,27 @@ func (d *driver[T]) assemble(f *Front, w *workspace[T]) {
 		} else {
 			top = min(top, d.updateAt[c])
 		}
-		w.index = mem.Resize(nil, w.index, d.updateSize(child))
-		for k, at := range d.Border(child) {
-			w.index[k] = w.Index[at]
-		}
-		for k := range d.Extra {
-			w.index[int(child.Border)+k] = int32(w.Size - d.Extra + k)
-		}
-		d.Scatter(w.Data, w.Stride, from[d.updateAt[c]:], w.index, d.Symmetric)
+		d.extendAdd(w, d.Border(child), from[d.updateAt[c]:])
 	}
 	w.stack = w.stack[:top]
+	for _, e := range d.elements[f] {
+		if entries := e.Load(d.arena); entries != nil {
+			d.extendAdd(w, e.Positions, entries)
+			mem.Release(d.arena, entries)
+		}
+	}
+}
+
+// extendAdd adds to the block a square matrix on some positions and the extra rows.
+func (d *driver[T]) extendAdd(w *workspace[T], positions []int32, entries []T) {
+	w.index = mem.Resize(nil, w.index, len(positions)+d.Extra)
+	for k, at := range positions {
+		w.index[k] = w.Index[at]
+	}
+	for k := range d.Extra {
+		w.index[len(positions)+k] = int32(w.Size - d.Extra + k)
+	}
+	d.Scatter(w.Data, w.Stride, entries, w.index, d.Symmetric)
 }
 
 // keepUpdate copies out what is left of a block after elimination.

@@ -71,8 +71,15 @@ func layOut(p *par.Pool, tree *order.Tree) *Plan {
 	l.Order = make([]int32, len(tree.NodeOf))
 	l.Position = tree.NodeOf
 	for v, node := range tree.NodeOf {
-		l.Order[next[node]], l.Position[v] = int32(v), next[node]
-		next[node]++
+		at := l.placed + int32(l.Kept)
+		if node == order.None {
+			l.Kept++
+		} else {
+			at = next[node]
+			next[node]++
+		}
+		l.Order[at] = int32(v)
+		l.Position[v] = at
 	}
 	return l.Plan
 }

@@ -20,6 +20,7 @@ type Plan struct {
 	Position []int32 // of each vertex
 	Fronts   []Front // children before parents
 	Tasks    []Task  // children before parents; the last is the root
+	Kept     int     // the last positions, which are never pivots; they are the last front's border
 
 	Entries float64 // in one triangular factor
 	Cost    float64 // in the units of package order
@@ -97,6 +98,16 @@ func (p *Plan) Border(f *Front) []int32 { return p.Tasks[f.task].Rows[f.RowsAt:]
 
 func (p *Plan) childrenOf(f *Front) []int32 { return p.children[f.firstChild:][:f.childCount] }
 
+func (p *Plan) isLast(f *Front) bool { return f == &p.Fronts[len(p.Fronts)-1] }
+
+// Entering returns the vertices whose rows of the matrix enter a front: its pivots, or the kept ones.
+func (p *Plan) Entering(f *Front) []int32 {
+	if p.isLast(f) {
+		return p.Order[f.First:]
+	}
+	return p.Order[f.First:][:f.Width]
+}
+
 func (f *Front) node() order.Node { return order.Node{Width: f.Width, Border: f.Border} }
 
 // Up visits every task after its children, in parallel.
@@ -158,6 +169,11 @@ func (p *Plan) appendBorder(rows []int32, f *Front, pattern *sparse.Matrix, seen
 		if at >= end && seen[at] != mark {
 			seen[at] = mark
 			rows = append(rows, at)
+		}
+	}
+	if p.isLast(f) {
+		for k := range int32(p.Kept) {
+			add(end + k)
 		}
 	}
 	for _, c := range p.childrenOf(f) {

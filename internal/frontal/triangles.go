@@ -127,6 +127,7 @@ func Store(to []float64, pivots dense.Matrix) []float64 {
 func (f *Triangles) Rows() int { return f.rows }
 
 // Solve sets x = (L·D·U)⁻¹·b. Both have kernel.Panel columns, and rows in the plan's order.
+// Rows of x that the plan keeps are given, as boundary values.
 func (f *Triangles) Solve(pool *par.Pool, x, b []float64) {
 	const width = kernel.Panel
 	x = x[:f.rows*width]

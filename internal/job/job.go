@@ -34,6 +34,9 @@ func New(ctx context.Context, s eigenwalk.Settings) *Job {
 // End gives back the job's workspaces.
 func (j *Job) End() { j.Arena().Close() }
 
+// Context returns the job's.
+func (j *Job) Context() context.Context { return j.ctx }
+
 // Quiet returns a job that shares everything with j, but reports no progress.
 func (j *Job) Quiet() *Job {
 	quiet := *j

@@ -20,6 +20,7 @@ import (
 // Factor is a factorisation, in the plan's order of elimination.
 type Factor struct {
 	*frontal.Triangles
+	frontal.Links[float64]
 	plan *frontal.Plan
 }
 
@@ -31,7 +32,7 @@ func Bytes(p *frontal.Plan) float64 { return BytesPerEntry*p.Entries + 8*p.Worki
 
 // New lays out a factor. Compute fills it.
 func New(pool *par.Pool, p *frontal.Plan) *Factor {
-	return &Factor{frontal.NewTriangles(pool, pool.Arena(), p, true), p}
+	return &Factor{Triangles: frontal.NewTriangles(pool, pool.Arena(), p, true), plan: p}
 }
 
 // Pivots describes D.
@@ -48,12 +49,12 @@ func (p Pivots) Stable(scale float64) bool {
 	return p.Growth <= mostGrowth*scale
 }
 
-// Compute factors a − shift·I, where a has the plan's pattern.
+// Compute factors a − shift·I, where a has the plan's pattern. Kept rows are not shifted.
 func (f *Factor) Compute(j *job.Job, a *sparse.Matrix, shift float64) (pivots Pivots, err error) {
 	p := f.plan
 	byTask := make([]Pivots, len(f.plan.Tasks))
 	err = frontal.Factor(j, p, frontal.Method[float64]{
-		Stage: "factoring", Symmetric: true, Scatter: kernel.Scatter,
+		Stage: "factoring", Symmetric: true, Scatter: kernel.Scatter, Links: f.Links,
 		Begin: func(task int) func(*frontal.Block[float64]) {
 			free, _ := f.Storage(task)
 			return func(b *frontal.Block[float64]) {
@@ -62,7 +63,7 @@ func (f *Factor) Compute(j *job.Job, a *sparse.Matrix, shift float64) (pivots Pi
 				e := front{job: j, pivots: &byTask[task]}
 				e.u = dense.Matrix{Rows: b.Size, Cols: b.Size, Stride: b.Stride, Data: b.Data}
 				e.l = dense.Matrix{Rows: width, Cols: b.Size, Stride: b.Stride, Data: b.Scratch}
-				for k, v := range p.Order[b.First:][:width] {
+				for k, v := range p.Entering(b.Front) {
 					row := e.u.Row(k)
 					own := b.First + int32(k)
 					idx, val := a.Row(int(v))
@@ -71,7 +72,9 @@ func (f *Factor) Compute(j *job.Job, a *sparse.Matrix, shift float64) (pivots Pi
 							row[b.Index[at]] += val[c]
 						}
 					}
-					row[k] -= shift
+				}
+				for k := range width {
+					e.u.Row(k)[k] -= shift
 				}
 				e.eliminate(0, width)
 				e.update(0, width, b.Size)

@@ -1,7 +1,7 @@
 package markov
 
 import (
-	"slices"
+	"math"
 
 	"github.com/eigenwalk/eigenwalk/internal/frontal"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
@@ -34,6 +34,8 @@ type gth[T any] struct {
 	arithmetic[T]
 	plan    *frontal.Plan
 	hubs    int
+	links   frontal.Links[T]
+	kept    []T   // ψ of the plan's kept vertices
 	columns [][]T // by task: the first Width columns of each front
 
 	// With parts, by vertex, the last front is solved by complementation rather than eliminated.
@@ -79,6 +81,7 @@ func (g *gth[T]) solve() (psi, exits []T, err error) {
 		return nil, nil, err
 	}
 	psi, exits = mem.Make[T](g.Arena(), g.N), mem.Make[T](g.Arena(), g.N)
+	copy(psi[g.N-g.plan.Kept:], g.kept)
 	g.plan.Down(g.Pool, func(task int) { g.backSubstitute(task, psi, exits) })
 	return psi, exits, nil
 }
@@ -87,7 +90,7 @@ func (g *gth[T]) solve() (psi, exits []T, err error) {
 func (g *gth[T]) factor(stage string, begin func(task int) func(*frontal.Block[T])) error {
 	steps := g.Steps()
 	return frontal.Factor(g.Job, g.plan, frontal.Method[T]{
-		Stage: stage, Extra: g.hubs, Scatter: g.scatter,
+		Stage: stage, Extra: g.hubs, Scatter: g.scatter, Links: g.links,
 		Begin: func(task int) func(*frontal.Block[T]) {
 			finish := begin(task)
 			return func(b *frontal.Block[T]) {
@@ -118,7 +121,7 @@ func (g *gth[T]) keepColumns(task int) func(*frontal.Block[T]) {
 // load adds the rates between each pivot and the later vertices.
 func (g *gth[T]) load(b *frontal.Block[T], steps []float64) {
 	pair, position, data := g.paired, g.plan.Position, b.Data
-	for k, v := range g.plan.Order[b.First:][:b.Width] {
+	for k, v := range g.plan.Entering(b.Front) {
 		idx, out, back := pair.Both(int(v))
 		for q, u := range idx {
 			if at := position[u]; at > b.First+int32(k) {
@@ -127,7 +130,7 @@ func (g *gth[T]) load(b *frontal.Block[T], steps []float64) {
 				data[c*b.Stride+k] = g.add(data[c*b.Stride+k], g.product(back[q], steps[u]))
 			}
 		}
-		if g.hubs > 0 {
+		if g.hubs > 0 && k < int(b.Width) { // a kept vertex jumps where it is eliminated
 			hub := b.Size - 1
 			data[k*b.Stride+hub] = g.add(data[k*b.Stride+hub], g.product(g.Jump(int(v)), 1))
 			data[hub*b.Stride+k] = g.add(data[hub*b.Stride+k], g.product(1, g.landsOn(int(v))))
@@ -206,21 +209,39 @@ func (w *Walk) eliminateSafely(
 	return NormalisedWide(w.Pool, sparse.Gather(exact, position)), nil
 }
 
-// inRange reports whether underflow was harmless. An underflow loses a flow of at most 10⁻³⁰⁸ of
-// some ψ, and the flow across any cut is at least ψ·s of some pivot.
+// inRange reports whether underflow was harmless.
 func inRange(p *par.Pool, psi, exits []float64, teleports bool) bool {
 	if !teleports {
 		exits[len(exits)-1] = 1 // the last pivot has no exit
 	}
-	const safeRange = 1e280 // leaves 28 digits between any flow and what underflow can lose
-	peaks := par.Map(p, len(psi), 1<<15, func(lo, hi int) float64 { return slices.Max(psi[lo:hi]) })
-	largest := max(1, slices.Max(peaks))
-	return largest < safeRange && !slices.Contains(par.Map(p, len(psi), 1<<15, func(lo, hi int) bool {
+	return rangeOf(p, psi, exits).Safe()
+}
+
+// Range is the largest ψ of some pivots, and the least flow ψ·s out of one.
+type Range struct{ Largest, LeastFlow float64 }
+
+func rangeOf(p *par.Pool, psi, exits []float64) Range {
+	all := Range{1, math.Inf(1)}
+	for _, some := range par.Map(p, len(psi), 1<<15, func(lo, hi int) Range {
+		r := Range{1, math.Inf(1)}
 		for k := lo; k < hi; k++ {
-			if !(psi[k]*exits[k] >= largest/safeRange) {
-				return false
-			}
+			r = r.With(Range{psi[k], psi[k] * exits[k]})
 		}
-		return true
-	}), false)
+		return r
+	}) {
+		all = all.With(some)
+	}
+	return all
+}
+
+// With returns the range of two sets of pivots.
+func (r Range) With(other Range) Range {
+	return Range{max(r.Largest, other.Largest), min(r.LeastFlow, other.LeastFlow)}
+}
+
+// Safe reports whether underflow was harmless. An underflow loses a flow of at most 10⁻³⁰⁸ of
+// some ψ, and the flow across any cut is at least ψ·s of some pivot.
+func (r Range) Safe() bool {
+	const safeRange = 1e280 // leaves 28 digits between any flow and what underflow can lose
+	return r.Largest < safeRange && r.LeastFlow >= r.Largest/safeRange
 }

@@ -258,15 +258,3 @@ func (w *Walk) eliminatesWithin(budget float64) (bool, error) {
 	}
 	return fits, nil
 }
-
-// Reducible describes a graph that is not irreducible.
-func Reducible(c *graph.Classes, remedy string) *eigenwalk.ReducibleError {
-	e := &eigenwalk.ReducibleError{Transient: len(c.Label) - len(c.DeadEnds), Remedy: remedy}
-	for _, v := range c.DeadEnds {
-		e.DeadEnds = append(e.DeadEnds, int(v))
-	}
-	for _, class := range c.Closed {
-		e.Classes, e.Transient = append(e.Classes, int(class[0])), e.Transient-len(class)
-	}
-	return e
-}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/dense"
 	"github.com/eigenwalk/eigenwalk/internal/frontal"
 	"github.com/eigenwalk/eigenwalk/internal/graph"
 	"github.com/eigenwalk/eigenwalk/internal/job"
@@ -248,6 +249,16 @@ func (w *Walk) landsOn(i int) float64 {
 		return w.Landing[i]
 	}
 	return 1 / float64(w.N)
+}
+
+// Teleporting returns the rows u and v for which u·vᵀ is what the jumps add to diag(left)·P·diag(right).
+func (w *Walk) Teleporting(left, right []float64) dense.Matrix {
+	uv := dense.New(2, w.N)
+	for i := range w.N {
+		uv.Set(0, i, left[i]*w.Jump(i))
+		uv.Set(1, i, right[i]*w.landsOn(i))
+	}
+	return uv
 }
 
 // Paired returns W beside its transpose.

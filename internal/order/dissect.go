@@ -14,6 +14,9 @@ import (
 // leafSize is the size at which minimum degree takes over from dissection.
 const leafSize = 250
 
+// dissectionSaving is the share of a factorisation that dissection saves on a large mesh.
+const dissectionSaving = 2.0 / 3
+
 // dissectionCost estimates the cost of ordering by nested dissection.
 func dissectionCost(pattern *sparse.Matrix) float64 {
 	const perEntry, perVertex = 28, 200 // for each level
@@ -54,8 +57,7 @@ func bestWeighted(j *job.Job, pattern *sparse.Matrix, last []bool, weight, budge
 	if err == nil {
 		budget = tree.Cost()
 	}
-	const saving = 2.0 / 3 // of the factorisation, on a large mesh
-	if saving*budget*weight*weight*weight > dissectionCost(pattern) && j.Err() == nil {
+	if dissectionSaving*budget*weight*weight*weight > dissectionCost(pattern) && j.Err() == nil {
 		if dissected, failure := dissect(j, pattern, budget); failure == nil {
 			return dissected, nil
 		}

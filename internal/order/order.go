@@ -6,7 +6,7 @@ import "errors"
 // Tree is an assembly tree. Each node is a group of vertices that are eliminated together, and
 // every edge, given or filled in, joins a vertex to one in the same node or in an ancestor.
 type Tree struct {
-	NodeOf []int32 // by vertex
+	NodeOf []int32 // by vertex; None for one that is kept, and not eliminated
 	Nodes  []Node  // children before parents
 }
 

@@ -1,0 +1,40 @@
+package markov
+
+import (
+	"github.com/eigenwalk/eigenwalk/internal/frontal"
+)
+
+// Censor shows the rates of the chain that is left on a plan's kept vertices and any hub, as a square matrix.
+func (w *Walk) Censor(plan *frontal.Plan, show func(rates []float64)) error {
+	if err := w.Fits("GTH", 8*plan.WorkingEntries()); err != nil {
+		return err
+	}
+	w.Paired()
+	g := newGTH(w, plan, nil, floats{w.Job})
+	g.links.Complement = show
+	return g.factor("Perron vector", func(int) func(*frontal.Block[float64]) { return g.eliminate })
+}
+
+// SolveLinked returns ψ by position, for a piece of a chain: one that has other pieces' censored rates as
+// elements, or whose kept vertices have a given ψ. The whole chain's hub, or else its last pivot, has ψ = 1.
+// The result lies in the job's arena.
+func (w *Walk) SolveLinked(
+	plan *frontal.Plan, elements []frontal.Element[float64], kept []float64,
+) ([]float64, Range, error) {
+	if err := w.Fits("GTH", gthBytes(plan)); err != nil {
+		return nil, Range{}, err
+	}
+	w.Paired()
+	g := newGTH(w, plan, nil, floats{w.Job})
+	g.links.Elements = elements
+	g.kept = kept
+	psi, exits, err := g.solve()
+	if err != nil {
+		return nil, Range{}, err
+	}
+	pivots := w.N - plan.Kept
+	if pivots > 0 && plan.Kept == 0 && !w.Teleports() {
+		exits[pivots-1] = 1 // the last pivot has no exit
+	}
+	return psi, rangeOf(w.Pool, psi[:pivots], exits), nil
+}
