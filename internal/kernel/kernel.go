@@ -1,5 +1,5 @@
-// Package kernel holds the innermost loops. Each has a plain Go twin and generated AVX2 and
-// AVX-512 forms, of which the best that the processor has is chosen at start-up.
+// Package kernel holds the innermost loops. Each has a plain Go twin and generated AVX2, AVX-512
+// and NEON forms, of which the best that the processor has is chosen at start-up.
 //
 // Matrices are row-major. The kernels panic if a slice is too short for the stated shape, but
 // they trust stored indices, which their callers validate.
@@ -38,7 +38,7 @@ var (
 	active = append(accelerated(), plain)[0]
 )
 
-// Name returns the instruction set in use: "avx512", "avx2" or "go".
+// Name returns the instruction set in use: "avx512", "avx2", "neon" or "go".
 func Name() string { return active.name }
 
 // Mul sets C = A·B, where C is m×n and A is m×k, with A(i, p) = a[i·aRow + p·aCol].

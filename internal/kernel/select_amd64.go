@@ -19,7 +19,7 @@ func accelerated() (sets []set) {
 	}
 	return append(sets, set{
 		"avx2", gemmAVX2, sparsePanelAVX2, sparseSingleAVX2, forwardAVX2, backwardAVX2,
-		dotAVX2, sumAVX2, axpyAVX2, scaleAVX2, divideAVX2, rotateAVX2, dotAxpy4AVX2, scatterGo, sparseVectorAVX2,
+		dotAVX2, sumAVX2, axpyAVX2, scaleAVX2, divideAVX2, rotateAVX2, dotAxpy4AVX2, scatterAVX2, sparseVectorAVX2,
 		squareAVX2, screenAVX2,
 	})
 }

@@ -1,87 +1,55 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-)
-
 // The shape of kernel.Screen.
 const screenRows, screenWidth = 6, 64
 
-func (s isa) square() {
-	s.function("square", "func(x, y []float64) float64")
-	x, y, sums := base("x"), base("y"), vecs(chains, s.zero)
-	s.along(chains, func(l lanes) {
-		v := s.load(l.at(x), l.mask)
-		VSUBPD(s.load(l.at(y), l.mask), v, v)
-		VFMADD231PD(v, v, sums[l.chain])
+func (w *writer) square() {
+	w.reduction("square", "func(x, y []float64) float64", func() func(sum vec, l lanes) {
+		x, y := w.base("x"), w.base("y")
+		return func(sum vec, l lanes) {
+			difference := w.combine(l.of(x), minus, l.of(y))
+			w.apply(plusProduct, sum, difference, difference)
+		}
 	})
-	Store(s.total(sums...), ReturnIndex(0))
-	finish()
 }
 
 // screen takes the panel in strips whose sums fill the registers.
-func (s isa) screen() {
-	s.function("screen", "func(d int, x, panel []float32, limits *[6]float32, hits *[6]uint64)")
-	vectors := 4
-	if !s.wide() {
-		vectors = 2
-	}
-	for first := 0; first < screenWidth; first += vectors * 2 * s.lanes {
-		s.screenStrip(first, vectors)
-	}
-	finish()
+func (w *writer) screen() {
+	w.function("screen", "func(d int, x, panel []float32, limits *[6]float32, hits *[6]uint64)", func() {
+		row := wholes(w.lanes() / 2)
+		for first := 0; first < screenWidth; first += len(row) * w.bytes() / 4 {
+			w.screenStrip(first, row)
+		}
+	})
 }
 
-func (s isa) screenStrip(first, vectors int) {
-	y, steps, ldx := base("panel"), integer("d"), integer("d")
-	SHLQ(U8(2), ldx)
-	upper, lower := base("x"), GP64() // each reaches three rows of x
-	LEAQ(Mem{Base: upper, Index: ldx, Scale: 2}, lower)
-	ADDQ(ldx, lower)
-	load := func(j int) vec { return s.load(Mem{Base: y, Disp: 4*first + j*s.bytes()}, nil) }
+func (w *writer) screenStrip(first int, row []part) {
+	y, ldx := w.base("panel"), w.scaled(w.integer("d"), 4)
+	rowOfX := w.rowsApart(ldx)
+	quads := []gp{w.base("x")} // each reaches four rows of x
+	quads = append(quads, w.pointer(element(quads[0], ldx, 4)))
+	strip := address{Base: y, Disp: 4 * first}
 	sums := make([][]vec, screenRows)
 	for i := range sums {
-		sums[i] = vecs(vectors, load)
+		sums[i] = w.loadRow(strip, row)
 	}
-	top := label("axis")
-	place(top)
-	ADDQ(U32(4*screenWidth), y)
-	row := vecs(vectors, load)
-	for i := range sums {
-		at := Mem{Base: upper}
-		if i >= 3 {
-			at.Base = lower
+	w.repeat(w.integer("d"), func() {
+		w.add(y, number(4*screenWidth))
+		rowOfY := w.loadRow(strip, row)
+		for i, sum := range sums {
+			w.single().addScaled(sum, rowOfX(quads[i/4], i%4), rowOfY)
 		}
-		if i%3 > 0 {
-			at.Index, at.Scale = ldx, uint8(i%3)
+		for _, q := range quads {
+			w.add(q, number(4))
 		}
-		factor := s.broadcastSingle(at)
-		for j, sum := range sums[i] {
-			VFMADD231PS(factor, row[j], sum)
-		}
-	}
-	ADDQ(U8(4), upper)
-	ADDQ(U8(4), lower)
-	DECQ(steps)
-	JNE(top)
+	})
 
-	const lessOrEqual = 2
-	limits, hits := integer("limits"), integer("hits")
+	limits, hits := w.integer("limits"), w.integer("hits")
 	for i := range sums {
-		limit := s.broadcastSingle(Mem{Base: limits, Disp: 4 * i})
+		limit := w.single().broadcast(address{Base: limits, Disp: 4 * i})
 		for j, sum := range sums[i] {
-			bits := Mem{Base: hits, Disp: 8*i + (first+j*2*s.lanes)/8}
-			if s.wide() {
-				k := K()
-				VCMPPS(U8(lessOrEqual), limit, sum, k)
-				KMOVW(k, bits)
-				continue
-			}
-			r := GP32()
-			VCMPPS(U8(lessOrEqual), limit, sum, sum)
-			VMOVMSKPS(sum, r)
-			MOVB(r.As8(), bits)
+			column := first + j*w.bytes()/4
+			w.single().storeAtMost(sum, limit, address{Base: hits, Disp: 8*i + column/8})
 		}
 	}
 }

@@ -1,135 +1,129 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
+// singleLines is the most cache lines in a row of kernel.SparseSingle.
+const singleLines = 3
 
-func (s isa) sparsePanel() {
-	s.function(
-		"sparsePanel",
-		"func(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width, minus int)",
-	)
-	parts := panel / s.lanes
-	width := integer("width")
-	masks := make([]reg.Register, parts)
-	for i := range masks {
-		masks[i] = s.mask(width, i)
-	}
-	ptr, rows, idx, val := base("ptr"), length("ptr"), base("idx"), base("val")
-	x, ldx, y, ldy := base("x"), stride("ldx"), base("y"), stride("ldy")
-	at := copyOf(Mem{Base: ptr})
-	DECQ(rows)
-	whileAtLeast(rows, 1, func() {
-		ADDQ(U8(8), ptr)
-		end, sums := copyOf(Mem{Base: ptr}), vecs(parts, s.zero)
-		top, empty := label("entry"), label("empty")
-		CMPQ(at, end)
-		JGE(empty)
-		place(top)
-		row := GP64()
-		MOVLQSX(Mem{Base: idx, Index: at, Scale: 4}, row)
-		IMULQ(ldx, row)
-		s.addScaled(sums, Mem{Base: val, Index: at, Scale: 8}, vecs(parts, func(i int) vec {
-			return s.load(Mem{Base: x, Index: row, Scale: 1, Disp: i * s.bytes()}, masks[i])
-		}))
-		INCQ(at)
-		CMPQ(at, end)
-		JLT(top)
-		place(empty)
-		unlessZero(argument("minus"), func() {
-			for i, sum := range sums {
-				VSUBPD(s.load(Mem{Base: y, Disp: i * s.bytes()}, masks[i]), sum, sum)
-			}
-		})
-		for i, sum := range sums {
-			s.store(sum, Mem{Base: y, Disp: i * s.bytes()}, masks[i])
-		}
-		ADDQ(ldy, y)
+// compressed walks the rows of a sparse matrix, given by the arguments ptr, idx and val.
+type compressed struct {
+	*writer
+	idx, val gp
+	at, end  gp // the current entry, and the end of its row
+}
+
+// eachRow runs body for each row. body takes at to the row's end.
+func (w *writer) eachRow(body func(a compressed)) {
+	ptr, rows := w.base("ptr"), w.length("ptr")
+	a := compressed{writer: w, idx: w.base("idx"), val: w.base("val"), at: w.loadInt(address{Base: ptr})}
+	w.add(rows, number(-1))
+	w.whileAtLeast(rows, 1, func() {
+		w.add(ptr, number(8))
+		a.end = w.loadInt(address{Base: ptr})
+		body(a)
 	})
-	finish()
+}
+
+// column returns that of the entry so far past the current one.
+func (a compressed) column(offset int) gp {
+	return a.loadInt32(element(a.idx, a.at, 4).Offset(4 * offset))
+}
+
+// gather runs add with the row of x that each entry of the current row names. The rows are ldx bytes apart.
+func (a compressed) gather(x gp, ldx amount, row []part, add func(rowOfX []vec)) {
+	a.whileLess(a.at, a.end, func() {
+		offset := a.column(0)
+		a.multiply(offset, ldx)
+		add(a.loadRow(element(x, offset, 1), row))
+		a.add(a.at, number(1))
+	})
+}
+
+func (w *writer) sparsePanel() {
+	const signature = "func(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width, minus int)"
+	w.function("sparsePanel", signature, func() {
+		x, ldx := w.base("x"), w.stride("ldx")
+		y, ldy := w.base("y"), w.stride("ldy")
+		subtracts := w.integer("minus")
+		w.leading(w.integer("width"), panel/w.lanes(), func(row []part) {
+			w.eachRow(func(a compressed) {
+				sums := w.zeros(row)
+				a.gather(x, ldx, row, func(rowOfX []vec) { w.addScaled(sums, element(a.val, a.at, 8), rowOfX) })
+				w.unlessZero(subtracts, func() { w.applyRow(minus, sums, address{Base: y}, row) })
+				w.storeRow(sums, address{Base: y}, row)
+				w.add(y, ldy)
+			})
+		})
+	})
 }
 
 // sparseSingle has one loop for each number of cache lines in a row.
-func (s isa) sparseSingle() {
-	s.function("sparseSingle", "func(ptr []int, idx []int32, val, x, own, y, residuals []float32, "+
-		"ldr int, weights []float32, step *[3]float32)")
-	factors := vecs(3, func(i int) vec { return s.broadcastSingle(Mem{Base: integer("step"), Disp: 4 * i}) })
-	ptr, rows, idx, val := base("ptr"), length("ptr"), base("idx"), base("val")
-	x, own, y, residuals, weights := base("x"), base("own"), base("y"), base("residuals"), base("weights")
-	at := copyOf(Mem{Base: ptr})
-	DECQ(rows)
-	choose(length("weights"), singleLines, 2*panel, func(lines int) {
-		part := func(row reg.Register, i int) Mem { return Mem{Base: row, Disp: i * s.bytes()} }
-		whileAtLeast(rows, 1, func() {
-			ADDQ(U8(8), ptr)
-			left, sums := copyOf(Mem{Base: ptr}), vecs(lines*panel/s.lanes, s.zero)
-			SUBQ(at, left)
-			whileAtLeast(left, 1, func() {
-				row, value := GP64(), s.broadcastSingle(Mem{Base: val, Index: at, Scale: 4})
-				MOVLQSX(Mem{Base: idx, Index: at, Scale: 4}, row)
-				IMUL3Q(U32(64*lines), row, row)
-				for i, sum := range sums {
-					VFMADD231PS(part(x, i).Idx(row, 1), value, sum)
-				}
-				INCQ(at)
-			})
-			for i, sum := range sums {
-				rest := s.load(part(weights, i), nil)
-				VMULPS(part(residuals, i), rest, rest)
-				VFMADD231PS(part(y, i), factors[2], rest)
-				VFMADD231PS(part(own, i), factors[1], rest)
-				VFMADD231PS(sum, factors[0], rest)
-				s.store(rest, part(y, i), nil)
-			}
-			ADDQ(U32(64*lines), own)
-			ADDQ(U32(64*lines), y)
-			LEAQ(Mem{Base: residuals, Index: integer("ldr"), Scale: 4}, residuals)
-		})
+func (w *writer) sparseSingle() {
+	const signature = "func(ptr []int, idx []int32, val, x, own, y, residuals []float32, " +
+		"ldr int, weights []float32, step *[3]float32)"
+	w.function("sparseSingle", signature, func() {
+		choose(w, w.length("weights"), singleLines, 2*panel, w.sparseSingleLines)
 	})
-	finish()
+}
+
+func (w *writer) sparseSingleLines(lines int) {
+	single, row := w.single(), wholes(lines*panel/w.lanes())
+	step, factors := w.integer("step"), make([]vec, 3)
+	for i := range factors {
+		factors[i] = single.broadcast(address{Base: step, Disp: 4 * i})
+	}
+	x, own, y := w.base("x"), w.base("own"), w.base("y")
+	residuals, weights := w.base("residuals"), w.base("weights")
+	rowBytes := number(lines * lineBytes)
+	w.eachRow(func(a compressed) {
+		sums := w.zeros(row)
+		a.gather(x, rowBytes, row, func(rowOfX []vec) { single.addScaled(sums, element(a.val, a.at, 4), rowOfX) })
+		for i, sum := range sums {
+			of := func(block gp) vec { return w.load(address{Base: block, Disp: i * w.bytes()}, whole) }
+			out := single.combine(of(weights), times, of(residuals))
+			single.apply(plusProduct, out, of(y), factors[2])
+			single.apply(plusProduct, out, of(own), factors[1])
+			single.apply(plusProduct, out, sum, factors[0])
+			w.store(out, address{Base: y, Disp: i * w.bytes()}, whole)
+		}
+		w.add(own, rowBytes)
+		w.add(y, rowBytes)
+		w.add(residuals, w.scaled(w.integer("ldr"), 4))
+	})
 }
 
 // sparseVector is scalar: rows are short, and gathers are no faster than separate loads.
-func (s isa) sparseVector() {
-	s.function("sparseVector", "func(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int)")
-	ptr, rows, idx, val, x, y := base("ptr"), length("ptr"), base("idx"), base("val"), base("x"), base("y")
-	at, order, row := copyOf(Mem{Base: ptr}), base("rows"), copyOf(U32(0))
-	ordered, out := length("rows"), Mem{Base: y, Index: row, Scale: 8}
-	add := func(sum vec, offset int) {
-		column, v := GP64(), XMM()
-		MOVLQSX(Mem{Base: idx, Index: at, Scale: 4, Disp: 4 * offset}, column)
-		VMOVSD(Mem{Base: x, Index: column, Scale: 8}, v)
-		VFMADD231SD(Mem{Base: val, Index: at, Scale: 8, Disp: 8 * offset}, v, sum)
-	}
-	DECQ(rows)
-	whileAtLeast(rows, 1, func() {
-		ADDQ(U8(8), ptr)
-		left, sums := copyOf(Mem{Base: ptr}), []vec{XMM(), XMM()}
-		SUBQ(at, left)
-		for _, sum := range sums {
-			VXORPD(sum, sum, sum)
-		}
-		PREFETCHT0(Mem{Base: val, Index: at, Scale: 8, Disp: ahead})
-		PREFETCHT0(Mem{Base: idx, Index: at, Scale: 4, Disp: ahead})
-		unlessZero(ordered, func() {
-			MOVLQSX(Mem{Base: order}, row)
-			ADDQ(U8(4), order)
+func (w *writer) sparseVector() {
+	w.function("sparseVector", "func(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int)", func() {
+		x, keep := w.base("x"), w.integer("keep")
+		order, ordered := w.base("rows"), w.length("rows")
+		row := w.copyOf(number(0))
+		out := element(w.base("y"), row, 8)
+		w.eachRow(func(a compressed) {
+			w.prefetch(element(a.val, a.at, 8).Offset(ahead))
+			w.prefetch(element(a.idx, a.at, 4).Offset(ahead))
+			w.unlessZero(ordered, func() {
+				w.set(row, w.loadInt32(address{Base: order}))
+				w.add(order, number(4))
+			})
+			sums := w.zeros([]part{scalar, scalar})
+			w.unlessZero(keep, func() { w.apply(plus, sums[1], sums[1], w.load(out, scalar)) })
+			w.store(a.dot(sums, x), out, scalar)
+			w.add(row, number(1))
 		})
-		unlessZero(argument("keep"), func() { VMOVSD(out, sums[1]) })
-		whileAtLeast(left, 2, func() {
-			add(sums[0], 0)
-			add(sums[1], 1)
-			ADDQ(U8(2), at)
-		})
-		unlessZero(left, func() {
-			add(sums[0], 0)
-			INCQ(at)
-		})
-		VADDSD(sums[1], sums[0], sums[0])
-		VMOVSD(sums[0], out)
-		INCQ(row)
 	})
-	RET()
+}
+
+// dot returns the current row times x, plus two sums, which take its entries in turn.
+func (a compressed) dot(sums []vec, x gp) vec {
+	take := func(entries int) {
+		for e := range entries {
+			v := a.load(element(x, a.column(e), 8), scalar)
+			a.addScaled(sums[e:], element(a.val, a.at, 8).Offset(8*e), []vec{v})
+		}
+		a.add(a.at, number(entries))
+	}
+	left := a.end
+	a.subtract(left, a.at)
+	a.whileAtLeast(left, 2, func() { take(2) })
+	a.unlessZero(left, func() { take(1) })
+	return a.combine(sums[0], plus, sums[1])
 }

@@ -1,116 +1,127 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
-
 // chains is how many sums a reduction keeps, to hide the latency of addition.
 const chains = 4
 
-// lanes is a place along a vector: at turns an array's base into the address of the current lanes.
+// lanes is a place along some arrays of one length.
 type lanes struct {
-	chain int
-	at    func(base reg.Register) Mem
-	mask  reg.Register
+	w     *writer
+	i     gp
+	chain int // how many vectors past element i
+	part  part
 }
+
+func (l lanes) in(array gp) address { return element(array, l.i, 8).Offset(l.chain * l.w.bytes()) }
+func (l lanes) of(array gp) vec     { return l.w.load(l.in(array), l.part) }
+func (l lanes) put(v vec, array gp) { l.w.store(v, l.in(array), l.part) }
 
 // along visits the elements of x a vector at a time, unroll vectors in each pass.
-func (s isa) along(unroll int, visit func(lanes)) {
-	n, i := length("x"), copyOf(U32(0))
-	run := func(count int, mask reg.Register) {
-		for c := range count {
-			address := func(b reg.Register) Mem { return Mem{Base: b, Index: i, Scale: 8, Disp: c * s.bytes()} }
-			visit(lanes{c, address, mask})
-		}
-		ADDQ(U8(count*s.lanes), i)
+func (w *writer) along(unroll int, visit func(lanes)) {
+	n, i := w.length("x"), w.copyOf(number(0))
+	pass := func(count int) {
+		w.whileAtLeast(n, count*w.lanes(), func() {
+			for chain := range count {
+				visit(lanes{w, i, chain, whole})
+			}
+			w.add(i, number(count*w.lanes()))
+		})
 	}
 	if unroll > 1 {
-		whileAtLeast(n, unroll*s.lanes, func() { run(unroll, nil) })
+		pass(unroll)
 	}
-	whileAtLeast(n, s.lanes, func() { run(1, nil) })
-	unlessZero(n, func() { run(1, s.mask(n, 0)) })
-}
-
-func (s isa) dot() {
-	s.function("dot", "func(x, y []float64) float64")
-	x, y, sums := base("x"), base("y"), vecs(chains, s.zero)
-	s.along(chains, func(l lanes) { VFMADD231PD(s.load(l.at(x), l.mask), s.load(l.at(y), l.mask), sums[l.chain]) })
-	Store(s.total(sums...), ReturnIndex(0))
-	finish()
-}
-
-func (s isa) sum() {
-	s.function("sum", "func(x []float64) float64")
-	x, sums := base("x"), vecs(chains, s.zero)
-	s.along(chains, func(l lanes) { VADDPD(s.load(l.at(x), l.mask), sums[l.chain], sums[l.chain]) })
-	Store(s.total(sums...), ReturnIndex(0))
-	finish()
-}
-
-func (s isa) axpy() {
-	s.function("axpy", "func(y []float64, alpha float64, x []float64)")
-	x, y, alpha := base("x"), base("y"), s.broadcast(argument("alpha"))
-	s.along(chains, func(l lanes) {
-		v := s.load(l.at(y), l.mask)
-		VFMADD231PD(s.load(l.at(x), l.mask), alpha, v)
-		s.store(v, l.at(y), l.mask)
+	pass(1)
+	w.unlessZero(n, func() {
+		w.partial(n, func(p part) { visit(lanes{w, i, 0, p}) })
 	})
-	finish()
 }
 
-func (s isa) rotate() {
-	s.function("rotate", "func(x, y []float64, cos, sin float64)")
-	x, y, cos, sin := base("x"), base("y"), s.broadcast(argument("cos")), s.broadcast(argument("sin"))
-	s.along(1, func(l lanes) {
-		u, v, first := s.load(l.at(x), l.mask), s.load(l.at(y), l.mask), s.vec()
-		VMULPD(cos, u, first)
-		VFNMADD231PD(sin, v, first)
-		VMULPD(cos, v, v)
-		VFMADD231PD(sin, u, v)
-		s.store(first, l.at(x), l.mask)
-		s.store(v, l.at(y), l.mask)
-	})
-	finish()
-}
-
-// elementwise sets y to x combined with alpha.
-func (s isa) elementwise(name string, combine func(...Op)) {
-	s.function(name, "func(y []float64, alpha float64, x []float64)")
-	x, y, alpha := base("x"), base("y"), s.broadcast(argument("alpha"))
-	s.along(chains, func(l lanes) {
-		v := s.load(l.at(x), l.mask)
-		combine(alpha, v, v)
-		s.store(v, l.at(y), l.mask)
-	})
-	finish()
-}
-
-func (s isa) dotAxpy4() {
-	s.function("dotAxpy4", "func(a []float64, lda int, x, y, weights, dots []float64)")
-	x, y, lda, weights := base("x"), base("y"), stride("lda"), base("weights")
-	rows := []reg.Register{base("a")}
-	for r := range 3 {
-		rows = append(rows, copyOf(rows[r]))
-		ADDQ(lda, rows[r+1])
-	}
-	sums := vecs(len(rows), s.zero)
-	weight := vecs(len(rows), func(r int) vec { return s.broadcast(Mem{Base: weights, Disp: 8 * r}) })
-	s.along(1, func(l lanes) {
-		in, out := s.load(l.at(x), l.mask), s.load(l.at(y), l.mask)
-		for r, row := range rows {
-			v := s.load(l.at(row), l.mask)
-			VFMADD231PD(v, in, sums[r])
-			VFMADD231PD(v, weight[r], out)
+// reduction writes a function that returns a sum along x. start loads its arguments, and returns its step.
+func (w *writer) reduction(name, signature string, start func() func(sum vec, l lanes)) {
+	w.function(name, signature, func() {
+		step, sums := start(), w.zeros(wholes(chains))
+		w.along(chains, func(l lanes) { step(sums[l.chain], l) })
+		for _, other := range sums[1:] {
+			w.apply(plus, sums[0], sums[0], other)
 		}
-		s.store(out, l.at(y), l.mask)
+		w.store(w.total(sums[0]), w.result(), scalar)
 	})
-	dots := base("dots")
-	for r, sum := range sums {
-		total, m := s.total(sum), Mem{Base: dots, Disp: 8 * r}
-		VADDSD(m, total, total)
-		VMOVSD(total, m)
-	}
-	finish()
+}
+
+func (w *writer) dot() {
+	w.reduction("dot", "func(x, y []float64) float64", func() func(sum vec, l lanes) {
+		x, y := w.base("x"), w.base("y")
+		return func(sum vec, l lanes) { w.apply(plusProduct, sum, l.of(x), l.of(y)) }
+	})
+}
+
+func (w *writer) sum() {
+	w.reduction("sum", "func(x []float64) float64", func() func(sum vec, l lanes) {
+		x := w.base("x")
+		return func(sum vec, l lanes) { w.apply(plus, sum, sum, l.of(x)) }
+	})
+}
+
+func (w *writer) axpy() {
+	w.function("axpy", "func(y []float64, alpha float64, x []float64)", func() {
+		x, y := w.base("x"), w.base("y")
+		alpha := w.broadcast(w.argument("alpha"))
+		w.along(chains, func(l lanes) {
+			v := l.of(y)
+			w.apply(plusProduct, v, alpha, l.of(x))
+			l.put(v, y)
+		})
+	})
+}
+
+func (w *writer) rotate() {
+	w.function("rotate", "func(x, y []float64, cos, sin float64)", func() {
+		x, y := w.base("x"), w.base("y")
+		cos, sin := w.broadcast(w.argument("cos")), w.broadcast(w.argument("sin"))
+		w.along(1, func(l lanes) {
+			u, v := l.of(x), l.of(y)
+			first, second := w.combine(u, times, cos), w.combine(v, times, cos)
+			w.apply(minusProduct, first, v, sin)
+			w.apply(plusProduct, second, u, sin)
+			l.put(first, x)
+			l.put(second, y)
+		})
+	})
+}
+
+// elementwise sets y = x op alpha.
+func (w *writer) elementwise(name string, op operation) {
+	w.function(name, "func(y []float64, alpha float64, x []float64)", func() {
+		x, y := w.base("x"), w.base("y")
+		alpha := w.broadcast(w.argument("alpha"))
+		w.along(chains, func(l lanes) { l.put(w.combine(l.of(x), op, alpha), y) })
+	})
+}
+
+func (w *writer) dotAxpy4() {
+	w.function("dotAxpy4", "func(a []float64, lda int, x, y, weights, dots []float64)", func() {
+		x, y := w.base("x"), w.base("y")
+		rows, lda := []gp{w.base("a")}, w.integer("lda")
+		for r := range 3 {
+			rows = append(rows, w.pointer(element(rows[r], lda, 8)))
+		}
+		sums := w.zeros(wholes(len(rows)))
+		weights, weight := w.base("weights"), make([]vec, len(rows))
+		for r := range weight {
+			weight[r] = w.broadcast(address{Base: weights, Disp: 8 * r})
+		}
+		w.along(1, func(l lanes) {
+			in, out := l.of(x), l.of(y)
+			for r, row := range rows {
+				v := l.of(row)
+				w.apply(plusProduct, sums[r], v, in)
+				w.apply(plusProduct, out, v, weight[r])
+			}
+			l.put(out, y)
+		})
+		dots := w.base("dots")
+		for r, sum := range sums {
+			dot := address{Base: dots, Disp: 8 * r}
+			w.store(w.combine(w.total(sum), plus, w.load(dot, scalar)), dot, scalar)
+		}
+	})
 }
