@@ -175,7 +175,7 @@ func (c control) draw(f *picture.Figure, t Trial, policy *rpi.Policy[[]float64])
 			path.Y = append(path.Y, state[1])
 		},
 	)
-	f.Field(picture.Axes{Title: t.Features + ": value (blue is low)", X: c.axes[0], Y: c.axes[1]}, field, path)
+	f.Field(picture.Axes{Title: t.Features + ": value", X: c.axes[0], Y: c.axes[1]}, field, path)
 	field.Values = actions
 	f.Field(
 		picture.Axes{Title: t.Features + ": action (blue pushes left, red right)", X: c.axes[0], Y: c.axes[1]},

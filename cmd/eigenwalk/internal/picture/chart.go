@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/palette/moreland"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -67,11 +66,24 @@ func (s Series) points(a Axes, spreads float64) (points plotter.XYs) {
 	return points
 }
 
-func (f *Figure) chart(
-	a Axes, series []Series, add func(p *plot.Plot, s Series, ink color.NRGBA) (plot.Thumbnailer, error),
-) {
+// A layer adds a series to a plot, and returns its key for the legend.
+type layer func(p *plot.Plot, s Series, ink color.NRGBA) (plot.Thumbnailer, error)
+
+const chartWidth, chartHeight = 560 * pixel, 420 * pixel
+
+func (f *Figure) chart(a Axes, series []Series, add layer) {
+	f.add(chartWidth, chartHeight, f.plot(a, series, add).Draw)
+}
+
+// shadedChart adds a chart of one series, with a colour bar.
+func (f *Figure) shadedChart(a Axes, s Series, colours scale, add layer) {
+	f.add(chartWidth, chartHeight, colours.beside(f.plot(a, []Series{s}, add)))
+}
+
+func (f *Figure) plot(a Axes, series []Series, add layer) *plot.Plot {
 	p := newPlot(a.Title)
 	p.X.Label.Text, p.Y.Label.Text, p.Legend.Top = a.X, a.Y, true
+	p.Legend.Padding = 2 * pixel
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{230}, color.Gray{230}
 	p.Add(grid)
@@ -98,21 +110,23 @@ func (f *Figure) chart(
 		}
 	}
 	if len(series) > 1 && p.Y.Min < p.Y.Max { // room for the legend
-		const sharePerEntry = 0.045
+		const sharePerEntry = 0.055
 		p.Y.Max += sharePerEntry * float64(len(series)) * (p.Y.Max - p.Y.Min)
 	}
-	f.add(560*pixel, 420*pixel, p.Draw)
+	return p
 }
 
-// roundTicks marks the multiples of 1, 2 or 5 times a power of ten.
-func roundTicks(lo, hi float64) (ticks []plot.Tick) {
-	step := math.Pow(10, math.Floor(math.Log10((hi-lo)/8)))
+func roundTicks(lo, hi float64) []plot.Tick { return atMostTicks(8, lo, hi) }
+
+// atMostTicks marks the multiples of 1, 2 or 5 times a power of ten, at most so many steps from lo to hi.
+func atMostTicks(steps int, lo, hi float64) (ticks []plot.Tick) {
+	step := math.Pow(10, math.Floor(math.Log10((hi-lo)/float64(steps))))
 	for _, factor := range []float64{2, 2.5, 2} {
-		if (hi-lo)/step > 8 {
+		if (hi-lo)/step > float64(steps) {
 			step *= factor
 		}
 	}
-	for i := math.Ceil(lo / step); i*step <= hi && len(ticks) < 10; i++ {
+	for i := math.Ceil(lo / step); i*step <= hi && len(ticks) <= steps; i++ {
 		ticks = append(ticks, plot.Tick{Value: i * step, Label: fmt.Sprintf("%.6g", i*step+0)})
 	}
 	return ticks
@@ -190,12 +204,8 @@ func (f *Figure) Scatter(a Axes, series ...Series) {
 			}
 			p.Add(dots)
 		}
-		if err == nil && s.Labels != nil {
-			var labels *plotter.Labels
-			if labels, err = plotter.NewLabels(plotter.XYLabels{XYs: points, Labels: s.Labels}); err == nil {
-				labels.Offset = vg.Point{X: 3, Y: 2}
-				p.Add(labels)
-			}
+		if s.Labels != nil {
+			p.Add(labels{points, s.Labels})
 		}
 		return dots, err
 	})
@@ -215,10 +225,11 @@ func (g fieldGrid) Y(r int) float64        { return g.field.Y[r] }
 
 // Field adds a chart of a field from blue to red, with a path over it.
 func (f *Figure) Field(a Axes, field Field, path Series) {
-	f.chart(a, []Series{path}, func(p *plot.Plot, s Series, _ color.NRGBA) (plot.Thumbnailer, error) {
-		heat := plotter.NewHeatMap(fieldGrid{field}, moreland.SmoothBlueRed().Palette(255))
+	colours := spanningScale(field.Values)
+	f.shadedChart(a, path, colours, func(p *plot.Plot, s Series, _ color.NRGBA) (plot.Thumbnailer, error) {
+		heat := plotter.NewHeatMap(fieldGrid{field}, colours)
 		heat.Rasterized = true
-		heat.Max = math.Nextafter(heat.Max+1e-300, math.Inf(1))
+		heat.Min, heat.Max = colours.lo, colours.hi
 		line, err := plotter.NewLine(s.points(a, 0))
 		if err == nil {
 			p.Add(heat, line)
@@ -229,29 +240,25 @@ func (f *Figure) Field(a Axes, field Field, path Series) {
 
 // Cloud adds a chart of points, coloured from blue through white, for 0, to red.
 func (f *Figure) Cloud(title string, x, y, values []float64) {
-	limit := 1e-300 + max(slices.Max(values), -slices.Min(values))
-	shades := moreland.SmoothBlueRed().Palette(255).Colors()
+	colours := signedScale(values, leastLimit+max(slices.Max(values), -slices.Min(values)))
 	every := 1 + len(x)/mostDots
-	f.chart(
-		Axes{Title: title},
-		[]Series{{X: x, Y: y}},
-		func(p *plot.Plot, s Series, _ color.NRGBA) (plot.Thumbnailer, error) {
-			var points plotter.XYs
-			for i := 0; i < len(s.X); i += every {
-				points = append(points, plotter.XY{X: s.X[i], Y: s.Y[i]})
-			}
-			dots, err := plotter.NewScatter(points)
-			if err == nil {
-				dots.GlyphStyleFunc = func(i int) draw.GlyphStyle {
-					return draw.GlyphStyle{
-						Color:  shades[int(127*(1+values[i*every]/limit))],
-						Shape:  draw.CircleGlyph{},
-						Radius: vg.Length(max(1.5, 4-float64(len(points))/1000)),
-					}
+	add := func(p *plot.Plot, s Series, _ color.NRGBA) (plot.Thumbnailer, error) {
+		var points plotter.XYs
+		for i := 0; i < len(s.X); i += every {
+			points = append(points, plotter.XY{X: s.X[i], Y: s.Y[i]})
+		}
+		dots, err := plotter.NewScatter(points)
+		if err == nil {
+			dots.GlyphStyleFunc = func(i int) draw.GlyphStyle {
+				return draw.GlyphStyle{
+					Color:  colours.colour(values[i*every]),
+					Shape:  draw.CircleGlyph{},
+					Radius: vg.Length(max(1.5, 4-float64(len(points))/1000)),
 				}
-				p.Add(dots)
 			}
-			return dots, err
-		},
-	)
+			p.Add(dots)
+		}
+		return dots, err
+	}
+	f.shadedChart(Axes{Title: title}, Series{X: x, Y: y}, colours, add)
 }

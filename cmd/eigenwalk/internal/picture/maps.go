@@ -1,23 +1,17 @@
 package picture
 
 import (
-	"fmt"
 	"image"
 	"image/color"
 	"math"
 	"slices"
 
 	"gonum.org/v1/plot/palette"
-	"gonum.org/v1/plot/palette/moreland"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-)
 
-// Map is a grid whose free cells are numbered states.
-type Map interface {
-	Size() (rows, cols int)
-	State(row, col int) int // negative for a wall
-}
+	"github.com/eigenwalk/eigenwalk/mdp"
+)
 
 var (
 	wall    = color.Gray{45}
@@ -25,7 +19,7 @@ var (
 )
 
 // Signed adds a map from blue through white to red, with 0 at white. NaN is grey.
-func (f *Figure) Signed(title string, m Map, values []float64) {
+func (f *Figure) Signed(title string, m *mdp.Grid, values []float64) {
 	var sizes []float64
 	for _, v := range values {
 		if !math.IsNaN(v) {
@@ -33,64 +27,103 @@ func (f *Figure) Signed(title string, m Map, values []float64) {
 		}
 	}
 	slices.Sort(sizes)
-	// A few peaks must not bleach the rest, unless they are all there is.
-	limit := math.SmallestNonzeroFloat64
+	// A few peaks must not bleach the rest, unless they are all there is. A constant takes a middle shade.
+	limit := leastLimit
 	if last := len(sizes) - 1; last >= 0 {
-		limit = max(limit, sizes[last*995/1000], sizes[last]/8)
+		limit = max(limit, sizes[last*995/1000], sizes[last]/8, 2*sizes[0])
 	}
-	f.shade(title, m, values, -limit, limit, moreland.SmoothBlueRed().Palette(255).Colors(), nil)
+	colours := signedScale(values, limit)
+	f.cells(title, m, &colours, func(state int) color.Color { return colours.colour(values[state]) }, nil)
 }
 
-func (f *Figure) shade(
-	title string, m Map, values []float64, lo, hi float64, shades []color.Color, mark marker,
-) {
-	f.cells(title, m, func(state int) color.Color {
-		if math.IsNaN(values[state]) {
-			return missing
-		}
-		return shades[int(math.Round(max(0, min(1, (values[state]-lo)/(hi-lo)))*float64(len(shades)-1)))]
-	}, mark)
+// board is a map in its place on a canvas.
+type board struct {
+	*mdp.Grid
+	canvas draw.Canvas // the map's own rectangle
+	zoom   float64     // pixels to a cell
 }
 
-// marker draws on a map whose cells are zoom pixels wide. square returns a square of so many cells about one.
-type marker func(zoom float64, square func(row, col, cells int) draw.Canvas)
+// square returns a square of so many cells about one.
+func (b board) square(row, col, cells int) draw.Canvas {
+	side := vg.Length(b.zoom) * pixel
+	centre := vg.Point{X: b.canvas.Min.X + (vg.Length(col)+0.5)*side, Y: b.canvas.Max.Y - (vg.Length(row)+0.5)*side}
+	size := vg.Point{X: side, Y: side}.Scale(vg.Length(cells))
+	return draw.Canvas{Canvas: b.canvas.Canvas, Rectangle: around(centre, size)}
+}
 
-// cells adds a map with a colour for each state. mark, if set, draws over it.
-func (f *Figure) cells(
-	title string, m Map, paint func(state int) color.Color, mark marker,
-) {
-	const least, most, heading = 320.0, 512.0, 22 * pixel
+// cells adds a map with a colour for each state. bar and mark may be nil; mark draws over the map.
+func (f *Figure) cells(title string, m *mdp.Grid, bar *scale, paint func(state int) color.Color, mark func(board)) {
+	const least, most = 320.0, 512.0 // pixels along the longer side
+	const heading, leastWidth, leastBar = 22 * pixel, 200 * pixel, 100 * pixel
 	rows, cols := m.Size()
 	longest := float64(max(rows, cols))
 	zoom := min(math.Ceil(least/longest), most/longest)
 	if zoom > 1 {
 		zoom = math.Floor(zoom)
 	}
+	img := raster(m, zoom, paint)
+	size := vg.Point{X: vg.Length(img.Rect.Dx()) * pixel, Y: vg.Length(img.Rect.Dy()) * pixel}
+	var room vg.Point // for the bar
+	if bar != nil {
+		room = vg.Point{X: barRoom, Y: max(size.Y, leastBar)}
+	}
+	f.add(max(size.X, leastWidth)+room.X, max(size.Y, room.Y)+heading, func(c draw.Canvas) {
+		middle, top := c.Center().X-room.X/2, c.Max.Y-heading
+		c.FillText(newPlot("").Title.TextStyle, vg.Point{X: middle, Y: c.Max.Y}, title)
+		c.Rectangle = around(vg.Point{X: middle, Y: top - size.Y/2}, size)
+		c.DrawImage(c.Rectangle, img)
+		b := board{m, c, zoom}
+		b.drawBarriers()
+		if mark != nil {
+			mark(b)
+		}
+		if bar != nil {
+			c.Min = vg.Point{X: c.Max.X, Y: top - room.Y}
+			c.Max.X += room.X
+			bar.drawBar(c)
+		}
+	})
+}
+
+func raster(m *mdp.Grid, zoom float64, paint func(state int) color.Color) *image.RGBA {
+	rows, cols := m.Size()
 	img := image.NewRGBA(image.Rect(0, 0, int(math.Ceil(zoom*float64(cols))), int(math.Ceil(zoom*float64(rows)))))
 	for y := range img.Rect.Dy() {
 		for x := range img.Rect.Dx() {
-			if state := m.State(int(float64(y)/zoom), int(float64(x)/zoom)); state >= 0 {
+			if state := m.State(int(float64(y)/zoom), int(float64(x)/zoom)); state != mdp.Wall {
 				img.Set(x, y, paint(state))
 			} else {
 				img.Set(x, y, wall)
 			}
 		}
 	}
-	size := vg.Point{X: vg.Length(img.Rect.Dx()) * pixel, Y: vg.Length(img.Rect.Dy()) * pixel}
-	f.add(max(size.X, 200*pixel), size.Y+heading, func(c draw.Canvas) {
-		c.FillText(newPlot("").Title.TextStyle, vg.Point{X: c.Center().X, Y: c.Max.Y}, title)
-		corner := vg.Point{X: c.Center().X - size.X/2, Y: c.Max.Y - heading - size.Y}
-		c.DrawImage(vg.Rectangle{Min: corner, Max: corner.Add(size)}, img)
-		side := vg.Length(zoom) * pixel
-		if mark == nil {
-			return
+	return img
+}
+
+// headings are the directions of the moves on a canvas.
+var headings = [4]vg.Point{mdp.North: {Y: 1}, mdp.East: {X: 1}, mdp.South: {Y: -1}, mdp.West: {X: -1}}
+
+// drawBarriers draws the walls that lie between free cells, and an arrow in each one-way door.
+func (b board) drawBarriers() {
+	side := vg.Length(b.zoom) * pixel
+	for state := range b.States() {
+		row, col := b.Cell(state)
+		for move, ahead := range headings {
+			beyond := b.State(row-int(ahead.Y), col+int(ahead.X))
+			if beyond == mdp.Wall || b.Next(state, move) == beyond {
+				continue
+			}
+			edge := b.square(row, col, 1)
+			edge.Rectangle = edge.Add(ahead.Scale(side / 2))
+			if back := (move + 2) % len(headings); b.Next(beyond, back) == state {
+				Mark{Move: back}.arrow(edge)
+				continue
+			}
+			along := vg.Point{X: ahead.Y, Y: ahead.X}.Scale(side / 2)
+			style := draw.LineStyle{Color: wall, Width: max(pixel, side/5)}
+			edge.StrokeLines(style, []vg.Point{edge.Center().Sub(along), edge.Center().Add(along)})
 		}
-		mark(zoom, func(row, col, cells int) draw.Canvas {
-			centre := corner.Add(vg.Point{X: (vg.Length(col) + 0.5) * side, Y: (vg.Length(rows-row) - 0.5) * side})
-			half := vg.Point{X: side, Y: side}.Scale(vg.Length(cells) / 2)
-			return draw.Canvas{Canvas: c.Canvas, Rectangle: vg.Rectangle{Min: centre.Sub(half), Max: centre.Add(half)}}
-		})
-	})
+	}
 }
 
 // Mark is what a policy does in a state.
@@ -101,52 +134,36 @@ type Mark struct {
 
 // Policy adds a map of values, from dark to light by rank. It marks the goal, and each cell's move;
 // where cells are small, those of a lattice of them.
-func (f *Figure) Policy(title string, m Map, values []float64, marks []Mark) {
+func (f *Figure) Policy(title string, m *mdp.Grid, values []float64, marks []Mark) {
 	sorted := slices.Sorted(slices.Values(values))
-	ranks := make([]float64, len(values))
-	for state, v := range values {
-		rank, _ := slices.BinarySearch(sorted, v)
-		ranks[state] = float64(rank)
+	colours := rankScale(sorted)
+	paint := func(state int) color.Color {
+		rank, _ := slices.BinarySearch(sorted, values[state])
+		return colours.colour(float64(rank))
 	}
-	shades := make([]color.Color, 128)
-	for i := range shades {
-		shades[i] = color.RGBA{uint8(110 + i), uint8(150 + i*3/4), uint8(205 - i/4), 255}
+	f.cells(title, m, &colours, paint, func(b board) { b.drawMarks(marks) })
+}
+
+func (b board) drawMarks(marks []Mark) {
+	const legible, goalRadius = 10, 5 // pixels
+	stride := int(math.Ceil(legible / b.zoom))
+	for state, mark := range marks {
+		if row, col := b.Cell(state); !mark.Goal && row%stride == stride/2 && col%stride == stride/2 {
+			mark.arrow(b.square(row, col, stride))
+		}
 	}
-	title = fmt.Sprintf("%s, %.3g to %.3g", title, sorted[0], slices.Max(values))
-	f.shade(
-		title,
-		m,
-		ranks,
-		0,
-		float64(len(ranks)),
-		shades,
-		func(zoom float64, square func(int, int, int) draw.Canvas) {
-			const legible, goalRadius = 10, 5 // pixels
-			stride := int(math.Ceil(legible / zoom))
-			rows, cols := m.Size()
-			var goals []vg.Point
-			for cell := range rows * cols {
-				row, col := cell/cols, cell%cols
-				switch state := m.State(row, col); {
-				case state < 0:
-				case marks[state].Goal:
-					at := square(row, col, 1)
-					goals = append(goals, at.Center())
-				case row%stride == stride/2 && col%stride == stride/2:
-					marks[state].arrow(square(row, col, stride))
-				}
-			}
-			c := square(0, 0, 1)
-			style := draw.GlyphStyle{
-				Color:  inks[2],
-				Radius: max(c.Size().X/3, goalRadius*pixel),
-				Shape:  draw.CircleGlyph{},
-			}
-			for _, goal := range goals {
-				c.DrawGlyphNoClip(style, goal)
-			}
-		},
-	)
+	style := draw.GlyphStyle{
+		Color:  inks[2],
+		Radius: vg.Length(max(b.zoom/3, goalRadius)) * pixel,
+		Shape:  draw.CircleGlyph{},
+	}
+	for state, mark := range marks {
+		if mark.Goal {
+			row, col := b.Cell(state)
+			c := b.square(row, col, 1)
+			c.DrawGlyphNoClip(style, c.Center())
+		}
+	}
 }
 
 func (m Mark) arrow(c draw.Canvas) {
@@ -155,15 +172,15 @@ func (m Mark) arrow(c draw.Canvas) {
 	if m.Option {
 		ink = color.RGBA{200, 0, 0, 255}
 	}
-	ahead := [4]vg.Point{{Y: size}, {X: size}, {Y: -size}, {X: -size}}[m.Move]
+	ahead := headings[m.Move].Scale(size)
 	side := vg.Point{X: ahead.Y / 2, Y: ahead.X / 2}
 	tail := c.Center().Sub(ahead.Scale(0.6))
 	c.FillPolygon(ink, []vg.Point{c.Center().Add(ahead), tail.Add(side), tail.Sub(side)})
 }
 
 // Parts adds a map with a colour for each part. A negative part is grey.
-func (f *Figure) Parts(title string, m Map, part []int) {
-	f.cells(title, m, func(state int) color.Color {
+func (f *Figure) Parts(title string, m *mdp.Grid, part []int) {
+	f.cells(title, m, nil, func(state int) color.Color {
 		if part[state] < 0 {
 			return missing
 		}

@@ -91,16 +91,9 @@ func corner(s *sheet) {
 			if at := slices.IndexFunc(points.X, samePlace); at >= 0 {
 				points.Labels[at] += " = " + label
 			} else {
-				points.X, points.Y, points.Labels = append(
-					points.X,
-					v.x,
-				), append(
-					points.Y,
-					v.y,
-				), append(
-					points.Labels,
-					label,
-				)
+				points.X = append(points.X, v.x)
+				points.Y = append(points.Y, v.y)
+				points.Labels = append(points.Labels, label)
 			}
 		}
 		s.figure.Scatter(picture.Axes{Title: kind + ", combinatorial", X: "vector 1", Y: "vector 2"}, points)
