@@ -15,8 +15,8 @@ const (
 	wallCells = "#@OTW"
 )
 
-// gridCellBytes is the memory of a free cell of a Grid, while its lists grow.
-const gridCellBytes = 32
+// gridCellBytes is the memory of a free cell of a Grid.
+const gridCellBytes = 9
 
 func (r reader) grid(text []byte) (*mdp.Grid, error) {
 	l := lines{rest: text}

@@ -33,9 +33,10 @@ var (
 // wall or off the map stays put, and by default so does one in ten of the others.
 type Grid struct {
 	rows, cols int
-	state      []int32    // by cell
-	cell       []int32    // by state
-	next       [][4]int32 // by state and move
+	state      []int32  // by cell
+	cell       []int32  // by state
+	open       []uint8  // by state: a bit for each move that leads elsewhere
+	stride     [4]int32 // by move: what it adds to a cell's number
 	goal       int
 	rules      Rules
 }
@@ -56,23 +57,31 @@ func NewGrid(rows, cols int, free func(row, col int) bool) (*Grid, error) {
 		}
 	}
 	g := &Grid{rows: rows, cols: cols, state: make([]int32, rows*cols), goal: Wall, rules: Rules{Failure: 0.1}}
+	states := int32(0)
 	for cell := range g.state {
 		g.state[cell] = Wall
 		if free(cell/cols, cell%cols) {
-			g.state[cell] = int32(len(g.cell))
-			g.cell = append(g.cell, int32(cell))
+			g.state[cell] = states
+			states++
 		}
 	}
-	if len(g.cell) == 0 {
+	if states == 0 {
 		return nil, &eigenwalk.ArgumentError{Name: "the map", Problem: "has no free cell"}
 	}
-	g.next = make([][4]int32, len(g.cell))
-	for s := range g.next {
-		row, col := g.Cell(s)
+	for move, offset := range offsets {
+		g.stride[move] = int32(offset[0]*cols + offset[1])
+	}
+	g.cell = make([]int32, states)
+	g.open = make([]uint8, states)
+	for cell, s := range g.state {
+		if s == Wall {
+			continue
+		}
+		g.cell[s] = int32(cell)
+		row, col := g.Cell(int(s))
 		for move, offset := range offsets {
-			g.next[s][move] = int32(g.State(row+offset[0], col+offset[1]))
-			if g.next[s][move] == Wall {
-				g.next[s][move] = int32(s)
+			if g.State(row+offset[0], col+offset[1]) != Wall {
+				g.open[s] |= 1 << move
 			}
 		}
 	}
@@ -115,12 +124,12 @@ func (g *Grid) WithRules(r Rules) (*Grid, error) {
 // may be one-way.
 func (g *Grid) WithBarriers(barred func(row, col, move int) bool) *Grid {
 	with := *g
-	with.next = slices.Clone(g.next)
-	for s := range with.next {
+	with.open = slices.Clone(g.open)
+	for s := range with.open {
 		row, col := g.Cell(s)
 		for _, move := range moves {
 			if barred(row, col, move) {
-				with.next[s][move] = int32(s)
+				with.open[s] &^= 1 << move
 			}
 		}
 	}
@@ -153,7 +162,20 @@ func (g *Grid) States() int { return len(g.cell) }
 func (g *Grid) Actions(int) []int { return moves }
 
 // Next returns the state that a move leads to when it succeeds.
-func (g *Grid) Next(state, move int) int { return int(g.next[state][move]) }
+func (g *Grid) Next(state, move int) int {
+	if g.open[state]>>move&1 == 0 {
+		return state
+	}
+	return int(g.state[g.cell[state]+g.stride[move]])
+}
+
+// around returns Next for each move.
+func (g *Grid) around(state int) (next [4]int32) {
+	for move := range next {
+		next[move] = int32(g.Next(state, move))
+	}
+	return next
+}
 
 // Start draws any state but the goal.
 func (g *Grid) Start(rng *rand.Rand) int {
@@ -171,15 +193,15 @@ func (g *Grid) Step(state, move int, rng *rand.Rand) Step {
 	} else if draw < g.rules.Failure+g.rules.Slip {
 		move = rng.IntN(len(moves))
 	}
-	return g.enter(int(g.next[state][move]))
+	return g.enter(g.Next(state, move))
 }
 
 // Outcomes lists the results of a move.
 func (g *Grid) Outcomes(state, move int, yield func(Step, float64)) {
-	yield(g.enter(int(g.next[state][move])), 1-g.rules.Failure-g.rules.Slip)
+	yield(g.enter(g.Next(state, move)), 1-g.rules.Failure-g.rules.Slip)
 	yield(g.enter(state), g.rules.Failure)
 	for other := 0; g.rules.Slip > 0 && other < len(moves); other++ {
-		yield(g.enter(int(g.next[state][other])), g.rules.Slip/float64(len(moves)))
+		yield(g.enter(g.Next(state, other)), g.rules.Slip/float64(len(moves)))
 	}
 }
 
@@ -204,7 +226,7 @@ func (g *Grid) Central() int {
 func (g *Grid) Moves(from int) []float64 {
 	moves := make([]float64, g.States())
 	for queue := []int32{int32(from)}; len(queue) > 0; queue = queue[1:] {
-		for _, s := range g.next[queue[0]] {
+		for _, s := range g.around(int(queue[0])) {
 			if moves[s] == 0 && int(s) != from {
 				moves[s] = moves[queue[0]] + 1
 				queue = append(queue, s)

@@ -6,7 +6,7 @@ import "slices"
 // wide, whose two ends are not otherwise in one room.
 func (g *Grid) Hallways() (hallways []int) {
 	narrow := func(s int) bool {
-		stays := func(move int) bool { return int(g.next[s][move]) == s }
+		stays := func(move int) bool { return g.Next(s, move) == s }
 		return stays(North) && stays(South) || stays(East) && stays(West)
 	}
 	room, _ := g.regions(func(s int) bool { return !narrow(s) })
@@ -31,7 +31,7 @@ func (g *Grid) regions(inside func(state int) bool) (region []int, members [][]i
 		region[start] = len(members)
 		list := []int{start}
 		for head := 0; head < len(list); head++ {
-			for _, s := range g.next[list[head]] {
+			for _, s := range g.around(list[head]) {
 				if region[s] == Wall && inside(int(s)) {
 					region[s] = len(members)
 					list = append(list, int(s))
@@ -47,7 +47,7 @@ func (g *Grid) regions(inside func(state int) bool) (region []int, members [][]i
 // neighbours returns the distinct labels, other than Wall, of the states beside some states.
 func (g *Grid) neighbours(states, label []int) (found []int) {
 	for _, from := range states {
-		for _, s := range g.next[from] {
+		for _, s := range g.around(from) {
 			if label[s] != Wall {
 				found = append(found, label[s])
 			}
@@ -100,7 +100,7 @@ func (o *hallwayOption) plan(g *Grid, target int) {
 		return Wall
 	}
 	for queue := []int32{int32(target)}; len(queue) > 0; queue = queue[1:] {
-		for _, s := range g.next[queue[0]] {
+		for _, s := range g.around(int(queue[0])) {
 			if o.room[s] == o.id && distance(s) == 0 {
 				steps[o.place[s]] = distance(queue[0]) + 1
 				queue = append(queue, s)
@@ -109,7 +109,8 @@ func (o *hallwayOption) plan(g *Grid, target int) {
 	}
 	o.moves = make([]uint8, len(o.states))
 	for at, s := range o.states {
-		o.moves[at] = uint8(slices.IndexFunc(g.next[s][:], func(to int32) bool { return distance(to) == steps[at]-1 }))
+		next := g.around(s)
+		o.moves[at] = uint8(slices.IndexFunc(next[:], func(to int32) bool { return distance(to) == steps[at]-1 }))
 	}
 }
 
