@@ -2,9 +2,7 @@ package csr
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
 
@@ -65,9 +63,8 @@ func (s byRows) Entries(ctx context.Context, add func(rows, cols []int32, weight
 // Entries makes a square matrix a [Source].
 func (m *Matrix) Entries(ctx context.Context, add func(rows, cols []int32, weights []float64) error) (int, error) {
 	rows, cols := m.Dims()
-	if rows != cols {
-		problem := fmt.Sprintf("is %d×%d, but must be square", rows, cols)
-		return 0, &eigenwalk.ArgumentError{Name: "the matrix", Problem: problem}
+	if err := sparse.CheckSquare(rows, cols); err != nil {
+		return 0, err
 	}
 	return Rows(rows, func(i int, add func(j int, weight float64)) {
 		idx, val := m.Row(i)

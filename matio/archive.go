@@ -27,8 +27,8 @@ func stamp(content string) []npy.Named {
 // archive reads the arrays of a .npz file. It keeps its first error, and then returns zeros.
 type archive struct {
 	arrays map[string]npy.Array
-	rows   int // of the main array, which every label must match
-	job    *job.Job
+	rows   int      // of the main array, which every label must match
+	job    *job.Job // nil for a short run of values, whose memory is not declared
 	err    error
 }
 
@@ -55,18 +55,45 @@ func load[T any](ctx context.Context, path, content string, decode func(*archive
 func unpack[T any](j *job.Job, r *io.SectionReader, content string, decode func(*archive) *T) (*T, Labels, error) {
 	a := &archive{job: j}
 	a.arrays, a.err = npy.ReadArchive(j, r, r.Size())
-	if !a.has("content") || a.word("content") != content {
-		a.fail("it does not hold a saved %s", content)
-	}
-	if version := a.number("format_version"); version > formatVersion {
-		a.fail("it has format version %v, and this release reads up to %d; upgrade eigenwalk", version, formatVersion)
-	}
+	a.checkStamp(content)
 	result := decode(a)
 	labels := a.labels()
 	if a.err != nil {
 		return nil, nil, a.err
 	}
 	return result, labels, nil
+}
+
+func (a *archive) checkStamp(content string) {
+	if !a.has("content") || a.word("content") != content {
+		a.fail("it does not hold a saved %s", content)
+	}
+	if version := a.number("format_version"); version > formatVersion {
+		a.fail("it has format version %v, and this release reads up to %d; upgrade eigenwalk", version, formatVersion)
+	}
+}
+
+// peek reads the arrays of a .npz file that are wanted whole. Of the others it reads only the
+// headers, and returns them by name.
+func peek(j *job.Job, f *os.File, size int64, whole func(name string) bool) (*archive, map[string]npy.Member) {
+	a := &archive{job: j, arrays: map[string]npy.Array{}}
+	var members []npy.Member
+	members, a.err = npy.Members(f, size)
+	unread := map[string]npy.Member{}
+	for _, m := range members {
+		if whole(m.Name) {
+			a.arrays[m.Name], a.err = m.Read(j)
+		} else if values, err := m.Open(); err == nil {
+			a.arrays[m.Name] = values.Array
+			unread[m.Name] = m
+		} else {
+			a.err = err
+		}
+		if a.err != nil {
+			break
+		}
+	}
+	return a, unread
 }
 
 func (a *archive) fail(format string, args ...any) {
@@ -77,7 +104,7 @@ func (a *archive) fail(format string, args ...any) {
 
 // reserve declares memory, and reports whether all is still well.
 func (a *archive) reserve(bytes float64) bool {
-	if a.err == nil {
+	if a.err == nil && a.job != nil {
 		a.err = a.job.Reserve("the arrays", bytes)
 	}
 	return a.err == nil
@@ -85,22 +112,28 @@ func (a *archive) reserve(bytes float64) bool {
 
 func (a *archive) has(name string) bool { return a.arrays[name].Type != "" }
 
-// floats returns an array that must have the given shape.
-func (a *archive) floats(name string, shape ...int) []float64 {
+func (a *archive) checkShape(name string, shape ...int) {
 	array := a.arrays[name]
 	fits := len(array.Shape) == len(shape)
 	for i := 0; fits && i < len(shape); i++ {
 		fits = shape[i] == anyLength || shape[i] == array.Shape[i]
 	}
+	if !fits {
+		a.fail("the array %s has shape %v, which does not fit the others", name, array.Shape)
+	}
+}
+
+// floats returns an array that must have the given shape.
+func (a *archive) floats(name string, shape ...int) []float64 {
+	array := a.arrays[name]
 	if !a.reserve(array.NumbersBytes()) {
 		return nil
 	}
 	x, err := array.Numbers()
 	if err != nil {
 		a.fail("%s: %v", name, err)
-	} else if !fits {
-		a.fail("the array %s has shape %v, which does not fit the others", name, array.Shape)
 	}
+	a.checkShape(name, shape...)
 	if a.err != nil {
 		return nil
 	}

@@ -3,6 +3,7 @@ package matio
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/eigenwalk/eigenwalk/internal/dense"
 	"github.com/eigenwalk/eigenwalk/internal/npy"
@@ -12,22 +13,29 @@ import (
 // SaveBasis writes a basis, with any labels for its rows. A .npz file holds all of it, and loads
 // back; the other formats hold the vectors.
 func SaveBasis(ctx context.Context, path string, b *spectrum.Basis, labels Labels) error {
+	var psi []npy.Named
+	if b.Psi != nil {
+		psi = append(psi, floats("psi", b.Psi))
+	}
+	return basisSheet(b, dense.From(b.Vectors), psi, labels).save(ctx, path)
+}
+
+// basisSheet lays out a basis whose vectors, and any stationary vector, are given apart.
+func basisSheet(b *spectrum.Basis, vectors dense.Matrix, psi []npy.Named, labels Labels) sheet {
 	details := append(stamp("basis"), floats("values", b.Values), number("gap", b.Gap),
 		flag("cuts_cluster", b.CutsCluster))
-	details = append(details, recipeArrays(b.Recipe)...)
-	if b.Psi != nil {
-		details = append(details, floats("psi", b.Psi))
-	}
+	details = slices.Concat(details, recipeArrays(b.Recipe), psi)
 	if b.Space != nil {
 		details = append(details, spaceArrays(b.Space)...)
 	}
 	if b.Vertices != nil {
-		details = append(details, ints("vertices", b.Vertices), integer("size", b.Size))
+		vertices := npy.Named{Name: "vertices", Array: Label{Numbers: b.Vertices}.array()}
+		details = append(details, vertices, integer("size", b.Size))
 		if len(labels) == 0 {
 			labels = Labels{{Name: "vertex", Numbers: b.Vertices}}
 		}
 	}
-	return sheet{name: "vectors", values: dense.From(b.Vectors), labels: labels, details: details}.save(ctx, path)
+	return sheet{name: "vectors", values: vectors, labels: labels, details: details}
 }
 
 // LoadBasis reads what SaveBasis wrote to a .npz file.
@@ -37,21 +45,32 @@ func LoadBasis(ctx context.Context, path string) (*spectrum.Basis, Labels, error
 
 func (a *archive) basis() *spectrum.Basis {
 	vectors := a.vectors()
-	b := &spectrum.Basis{
-		Vectors: vectors.Gonum(), Values: a.floats("values", vectors.Cols),
-		Gap: a.number("gap"), CutsCluster: a.number("cuts_cluster") != 0, Recipe: a.recipe(),
-	}
+	b := a.basisFacts(vectors.Rows, vectors.Cols)
+	b.Vectors = vectors.Gonum()
 	if a.has("psi") {
 		b.Psi = a.floats("psi", vectors.Rows)
 	}
+	if a.has("cloud_points") {
+		b.Space = a.space(vectors.Cols)
+	}
+	return b
+}
+
+// basisFactNames are the arrays that checkStamp and basisFacts read.
+var basisFactNames = strings.Fields("content format_version values gap cuts_cluster vertices size " +
+	"laplacian eta residual perron_method eigs_method cost tolerance")
+
+// basisFacts returns a basis of k vectors with so many rows, less its large arrays.
+func (a *archive) basisFacts(rows, k int) *spectrum.Basis {
+	b := &spectrum.Basis{
+		Values: a.floats("values", k),
+		Gap:    a.number("gap"), CutsCluster: a.number("cuts_cluster") != 0, Recipe: a.recipe(),
+	}
 	if a.has("vertices") {
-		b.Vertices = a.ints("vertices", vectors.Rows)
+		b.Vertices = a.ints("vertices", rows)
 	}
 	if a.has("size") {
 		b.Size = int(a.number("size"))
-	}
-	if a.has("cloud_points") {
-		b.Space = a.space(vectors.Cols)
 	}
 	if !slices.IsSorted(b.Vertices) {
 		a.fail("its vertices are not in rising order")

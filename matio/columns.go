@@ -46,6 +46,15 @@ func (t *table) read(names, numbers []int, rowBytes int) (*columns, error) {
 	if err != nil {
 		return nil, err
 	}
+	c, err := t.readWith(mark, names, numbers, rowBytes)
+	if err == nil && c.rows() == 0 {
+		return nil, fault(0, "the file has no rows")
+	}
+	return c, err
+}
+
+// readWith is read with a known decimal mark, for a body that may have no rows.
+func (t *table) readWith(mark byte, names, numbers []int, rowBytes int) (*columns, error) {
 	chunks, count := t.body.split(t.Pool)
 	if t.quoted {
 		chunks = []chunk{{lines: t.body}}
@@ -73,9 +82,6 @@ func (t *table) read(names, numbers []int, rowBytes int) (*columns, error) {
 			return nil, b.err
 		}
 		c.first = append(c.first, c.first[i]+b.rows)
-	}
-	if c.rows() == 0 {
-		return nil, fault(0, "the file has no rows")
 	}
 	return c, nil
 }

@@ -62,17 +62,38 @@ func (t *table) decimalMark(columns []int) (byte, error) {
 	if t.Decimal != "" {
 		return t.Decimal[0], nil
 	}
-	var unsure error
-	if len(columns) == 0 ||
-		t.delimiter != ';' && (bytes.IndexByte(t.body.rest, ',') < 0 || t.delimiter == ',' && !t.quoted) {
+	if len(columns) == 0 || !t.mayHaveDecimalCommas() {
 		return '.', nil
 	}
+	var search markSearch
+	if err := search.scan(t, columns); err != nil {
+		return 0, err
+	}
+	return search.result()
+}
+
+func (t *table) mayHaveDecimalCommas() bool {
+	return t.delimiter == ';' || bytes.IndexByte(t.body.rest, ',') >= 0 && (t.delimiter != ',' || t.quoted)
+}
+
+// markSearch is what the numbers so far show of the decimal mark.
+type markSearch struct {
+	mark   byte  // 0 until one number can be read in only one way
+	unsure error // of the first that can be read in two
+}
+
+func (s *markSearch) result() (byte, error) {
+	if s.mark == 0 {
+		return '.', s.unsure
+	}
+	return s.mark, nil
+}
+
+// scan reads a table's body until it knows the mark.
+func (s *markSearch) scan(t *table, columns []int) error {
 	for r := t.records(t.body); ; {
 		if ok, err := t.nextRow(&r); !ok || t.Err() != nil {
-			if err != nil {
-				return 0, err
-			}
-			return '.', unsure
+			return err
 		}
 		for _, c := range columns {
 			if c >= len(r.fields) || !bytes.ContainsAny(r.fields[c], ".,") {
@@ -83,11 +104,13 @@ func (t *table) decimalMark(columns []int) (byte, error) {
 			_, comma := readNumber(field, ',')
 			switch {
 			case point && !comma:
-				return '.', nil
+				s.mark = '.'
+				return nil
 			case comma && !point:
-				return ',', nil
-			case point && unsure == nil && (t.delimiter == ';' || bytes.IndexByte(field, ',') >= 0):
-				unsure = unclearMark(r.first, string(field))
+				s.mark = ','
+				return nil
+			case point && s.unsure == nil && (t.delimiter == ';' || bytes.IndexByte(field, ',') >= 0):
+				s.unsure = unclearMark(r.first, string(field))
 			}
 		}
 	}

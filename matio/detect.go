@@ -38,14 +38,8 @@ func (r reader) decode(data []byte) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	head, format := text[:min(len(text), headBytes)], r.Format
-	switch {
-	case format != "":
-	case marketBanner.Match(head):
-		format = MatrixMarket
-	case mapHeader.Match(head) || isDrawn(head):
-		format = GridMap
-	case r.isTra(text):
+	format := r.declaredFormat(text)
+	if format == "" && r.isTra(text) {
 		format = Tra
 	}
 	switch format {
@@ -59,11 +53,27 @@ func (r reader) decode(data []byte) (*Input, error) {
 	case METIS:
 		return r.metis(text)
 	}
-	if format == "" && r.Columns == nil && r.Header == nil && mayBeMETIS(text) {
+	if r.leaveLayoutOpen() && mayBeMETIS(text) {
 		return r.metisOrTable(text)
 	}
 	return r.table(text)
 }
+
+// declaredFormat returns the format that the options or a text's first lines state, or "".
+func (o Options) declaredFormat(text []byte) Format {
+	switch head := text[:min(len(text), headBytes)]; {
+	case o.Format != "":
+		return o.Format
+	case marketBanner.Match(head):
+		return MatrixMarket
+	case mapHeader.Match(head) || isDrawn(head):
+		return GridMap
+	}
+	return ""
+}
+
+// leaveLayoutOpen reports whether the options say neither what a text is, nor that it is a table.
+func (o Options) leaveLayoutOpen() bool { return o.Format == "" && o.Columns == nil && o.Header == nil }
 
 // mostVerticesByChance bounds the METIS graphs that a table may spell by chance, as "3 3, 2 3, 1 3,
 // 1 2" does. In a larger one, too many rows must list one another.
@@ -115,35 +125,53 @@ func matrixInput(format Format) func(*sparse.Matrix, error) (*Input, error) {
 	}
 }
 
-// text returns the data as UTF-8, with lines that end in a line feed. It refuses what is empty or binary.
-func (r reader) text(data []byte) (text []byte, err error) {
-	decoder := encoding.Nop
-	if r.Encoding != "" {
-		if decoder, err = htmlindex.Get(r.Encoding); err != nil {
-			problem := fmt.Sprintf("%q is not known", r.Encoding)
-			return nil, &eigenwalk.ArgumentError{Name: "the encoding", Problem: problem}
+// decoder returns what makes UTF-8 of a text with that head, or nil if it needs nothing.
+func (o Options) decoder(head []byte) (transform.Transformer, error) {
+	if o.Encoding == "" {
+		if len(head) == 0 || head[0] < 0x80 {
+			return nil, nil
 		}
+		return unicode.BOMOverride(encoding.Nop.NewDecoder()), nil
 	}
-	text = data
-	if r.Encoding != "" || len(data) > 0 && data[0] >= 0x80 { // spares other files a copy
+	named, err := htmlindex.Get(o.Encoding)
+	if err != nil {
+		return nil, &eigenwalk.ArgumentError{Name: "the encoding", Problem: fmt.Sprintf("%q is not known", o.Encoding)}
+	}
+	return unicode.BOMOverride(named.NewDecoder()), nil
+}
+
+// text returns the data as UTF-8, with lines that end in a line feed. It refuses what is empty or binary.
+func (r reader) text(data []byte) ([]byte, error) {
+	decoder, err := r.decoder(data)
+	if err != nil {
+		return nil, err
+	}
+	text := data
+	if decoder != nil {
 		if err := r.Reserve("decoding the text", float64(len(data))); err != nil {
 			return nil, err
 		}
-		text, _, err = transform.Bytes(unicode.BOMOverride(decoder.NewDecoder()), data)
+		if text, _, err = transform.Bytes(decoder, data); err != nil {
+			return nil, err
+		}
 	}
 	if bytes.IndexByte(text, '\n') < 0 {
-		text = bytes.ReplaceAll(text, []byte{'\r'}, []byte{'\n'})
+		text = withLineFeeds(text)
 	}
+	return text, checkText(text)
+}
+
+func withLineFeeds(text []byte) []byte { return bytes.ReplaceAll(text, []byte{'\r'}, []byte{'\n'}) }
+
+func checkText(text []byte) error {
 	switch {
-	case err != nil:
-		return nil, err
 	case len(bytes.TrimSpace(text)) == 0:
-		return nil, fault(0, "the file is empty")
+		return fault(0, "the file is empty")
 	case bytes.IndexByte(text[:min(len(text), headBytes)], 0) >= 0:
-		return nil, doubt(0, "the file is not text, nor a NumPy, gzip or bzip2 file; unpack it, or name its encoding").
+		return doubt(0, "the file is not text, nor a NumPy, gzip or bzip2 file; unpack it, or name its encoding").
 			settledBy("Encoding", "NAME")
 	}
-	return text, nil
+	return nil
 }
 
 // isDrawn reports whether nearly all of a text is a map's cells, some of them free.

@@ -162,22 +162,29 @@ func (t *table) edges() (*Input, error) {
 		return nil, err
 	}
 	names.Name = "name"
-	triplets := sparse.Triplets{Row: ends[0], Col: ends[1]}
-	if len(weight) > 0 {
-		triplets.Val = c.numbers(0)
-	} else {
-		triplets.Val = slices.Repeat([]float64{1}, c.rows())
-	}
+	triplets := sparse.Triplets{Row: ends[0], Col: ends[1], Val: c.weights(weight)}
 	m, mirrored, err := c.adjacency(&triplets, names, len(direction) > 0)
 	in, err := matrixInput(Edges)(m, err)
 	if err != nil {
 		return nil, err
 	}
 	in.Names = &names
-	in.Reading = t.reading(part{"source", chosen[:1]}, part{"target", chosen[1:]}, part{"weight", weight},
-		part{"direction", direction})
+	in.Reading = t.edgeReading(chosen, weight, direction)
 	in.Reading.Mirrored = mirrored
 	return in, nil
+}
+
+func (t *table) edgeReading(ends, weight, direction []int) Reading {
+	return t.reading(part{"source", ends[:1]}, part{"target", ends[1:]}, part{"weight", weight},
+		part{"direction", direction})
+}
+
+// weights returns each edge's weight: 1 if there is no such column.
+func (c *columns) weights(column []int) []float64 {
+	if len(column) > 0 {
+		return c.numbers(0)
+	}
+	return slices.Repeat([]float64{1}, c.rows())
 }
 
 // numberSides numbers a bipartite graph, whose two columns count apart.

@@ -104,17 +104,24 @@ type reader struct {
 	Options
 }
 
-// startReading checks the options, and returns a reader with the stream's contents, which lie in
-// the job's arena.
-func startReading(j *job.Job, from io.Reader, o Options) (reader, []byte, error) {
+func (o Options) check() error {
 	known := []Format{"", MatrixMarket, NumPy, METIS, GridMap, Tra, Edges, Matrix, Transitions, Points}
 	if !slices.Contains(known, o.Format) {
 		problem := fmt.Sprintf("is %q, but must be one of %v", o.Format, known[1:])
-		return reader{}, nil, &eigenwalk.ArgumentError{Name: "the format", Problem: problem}
+		return &eigenwalk.ArgumentError{Name: "the format", Problem: problem}
 	}
 	if o.Decimal != "" && o.Decimal != "." && o.Decimal != "," {
 		problem := fmt.Sprintf("is %q, but must be . or ,", o.Decimal)
-		return reader{}, nil, &eigenwalk.ArgumentError{Name: "the decimal mark", Problem: problem}
+		return &eigenwalk.ArgumentError{Name: "the decimal mark", Problem: problem}
+	}
+	return nil
+}
+
+// startReading checks the options, and returns a reader with the stream's contents, which lie in
+// the job's arena.
+func startReading(j *job.Job, from io.Reader, o Options) (reader, []byte, error) {
+	if err := o.check(); err != nil {
+		return reader{}, nil, err
 	}
 	r := reader{j, o}
 	data, err := r.contents(from)
@@ -168,25 +175,40 @@ func (r reader) contents(from io.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
-		if data, err = r.gunzip(data); err != nil {
-			return nil, fmt.Errorf("undoing gzip: %w", err)
-		}
-	case bzip2Start.Match(data):
-		if data, err = r.drain(bzip2.NewReader(bytes.NewReader(data))); err != nil {
-			return nil, fmt.Errorf("undoing bzip2: %w", err)
-		}
+	unpacked := unpacker(data, bytes.NewReader(data))
+	if unpacked == nil {
+		return data, nil
 	}
-	return data, nil
+	return r.drain(unpacked)
 }
 
-func (r reader) gunzip(data []byte) ([]byte, error) {
-	z, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
+// unpacker returns a reader that undoes gzip or bzip2, or nil if a stream with that head has neither.
+func unpacker(head []byte, from io.Reader) io.Reader {
+	switch {
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		z, err := gzip.NewReader(from)
+		return &unpacking{"gzip", z, err}
+	case bzip2Start.Match(head):
+		return &unpacking{"bzip2", bzip2.NewReader(from), nil}
 	}
-	return r.drain(z)
+	return nil
+}
+
+// unpacking names its method in its errors.
+type unpacking struct {
+	method string
+	from   io.Reader
+	err    error
+}
+
+func (u *unpacking) Read(p []byte) (n int, err error) {
+	if u.err == nil {
+		n, u.err = u.from.Read(p)
+	}
+	if u.err == nil || errors.Is(u.err, io.EOF) {
+		return n, u.err
+	}
+	return n, fmt.Errorf("undoing %s: %w", u.method, u.err)
 }
 
 // load reads everything; a regular file, in parallel.

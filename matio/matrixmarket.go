@@ -15,6 +15,7 @@ import (
 type marketHeader struct {
 	rows, cols int
 	entries    int64
+	line       int // that of the sizes
 	indices    int // on each line: 0 in an array, 1 in a sparse vector, else 2
 	pattern    bool
 	mirror     float64 // the factor from an entry to its mirror; 0 for a general matrix
@@ -57,6 +58,7 @@ func (h *marketHeader) readSizes(l *lines, sides int) error {
 	if !ok {
 		return fault(l.number, "the file ends before the line of sizes")
 	}
+	h.line = l.number
 	words := bytes.Fields(line)
 	sizes := make([]int64, len(words))
 	for i, word := range words {
@@ -97,10 +99,8 @@ func (r reader) matrixMarket(text []byte) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found := int64(len(t.Val)); found != h.entries {
-		return nil, fault(l.number,
-			"the header promises %d entries, but the file has %d; is it cut short, or was it edited?",
-			h.entries, found)
+	if err := h.checkCount(int64(len(t.Val))); err != nil {
+		return nil, err
 	}
 	if h.indices == 0 {
 		h.placeArray(t)
@@ -114,8 +114,18 @@ func (r reader) matrixMarket(text []byte) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in.Reading = Reading{FirstVertex: 1, Mirrored: h.mirror > 0}
+	in.Reading = h.reading()
 	return in, nil
+}
+
+func (h *marketHeader) reading() Reading { return Reading{FirstVertex: 1, Mirrored: h.mirror > 0} }
+
+func (h *marketHeader) checkCount(found int64) error {
+	if found == h.entries {
+		return nil
+	}
+	return fault(h.line, "the header promises %d entries, but the file has %d; is it cut short, or was it edited?",
+		h.entries, found)
 }
 
 // entryBytes is the memory of an entry in a list of triplets, and then in its matrix.
@@ -256,9 +266,19 @@ func (h *marketHeader) placeArray(t *sparse.Triplets) {
 	}
 }
 
-// addMirrors completes a matrix of which each pair of entries is stored once, in either triangle.
-func (r reader) addMirrors(t *sparse.Triplets, n int, factor float64) error {
-	stored, upper := len(t.Val), 0
+// triangles says on which sides of the diagonal some entries lie.
+type triangles struct{ upper, lower bool }
+
+func (s *triangles) note(i, j int) {
+	s.upper = s.upper || i < j
+	s.lower = s.lower || i > j
+}
+
+func (s triangles) both() bool { return s.upper && s.lower }
+
+// reflect adds the mirror of each entry off the diagonal, times a factor, and notes the entries' sides.
+func (s *triangles) reflect(t *sparse.Triplets, factor float64) error {
+	stored := len(t.Val)
 	t.Row, t.Col, t.Val = slices.Grow(t.Row, stored), slices.Grow(t.Col, stored), slices.Grow(t.Val, stored)
 	for at := range stored {
 		i, j := int(t.Row[at]), int(t.Col[at])
@@ -267,12 +287,17 @@ func (r reader) addMirrors(t *sparse.Triplets, n int, factor float64) error {
 		} else if factor < 0 && t.Val[at] != 0 {
 			return fault(0, "the matrix is called skew-symmetric, but row %d has a diagonal entry", i+1)
 		}
-		if i < j {
-			upper++
-		}
+		s.note(i, j)
 	}
-	if upper == 0 || upper == len(t.Val)-stored {
-		return nil
+	return nil
+}
+
+// addMirrors completes a matrix of which each pair of entries is stored once, in either triangle.
+func (r reader) addMirrors(t *sparse.Triplets, n int, factor float64) error {
+	stored := len(t.Val)
+	var sides triangles
+	if err := sides.reflect(t, factor); err != nil || !sides.both() {
+		return err
 	}
 	ones := slices.Repeat([]float64{1}, stored)
 	pattern := sparse.Triplets{Row: t.Row[:stored], Col: slices.Clone(t.Col[:stored]), Val: ones}

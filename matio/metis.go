@@ -58,12 +58,35 @@ func hasMETISCounts(text []byte) bool {
 func mayBeMETIS(text []byte) bool {
 	l := lines{rest: text}
 	h, ok := readMETISHeader(&l)
-	if !ok || h.vertices < 2 {
+	if !ok {
 		return false
 	}
-	body := bytes.TrimRight(l.rest, " \t\r\n")
-	return bytes.Count(l.rest, []byte{'\n'})+1 >= h.vertices &&
-		bytes.Count(body, []byte{'\n'})-bytes.Count(body, []byte{'%'}) < h.vertices
+	var count lineCount
+	count.add(l.rest)
+	return count.suits(h)
+}
+
+// lineCount counts the lines below a METIS header.
+type lineCount struct {
+	all  int // line feeds
+	sure int // those before the last content, less any that may end comments
+	idle int // those after it
+}
+
+// add counts some more of the text.
+func (c *lineCount) add(text []byte) {
+	body := bytes.TrimRight(text, " \t\r\n")
+	inner, trailing := bytes.Count(body, []byte{'\n'}), bytes.Count(text[len(body):], []byte{'\n'})
+	c.all += inner + trailing
+	if len(body) > 0 {
+		c.sure += c.idle + inner - bytes.Count(body, []byte{'%'})
+		c.idle = 0
+	}
+	c.idle += trailing
+}
+
+func (c *lineCount) suits(h metisHeader) bool {
+	return h.vertices >= 2 && c.all+1 >= h.vertices && c.sure < h.vertices
 }
 
 func (r reader) metis(text []byte) (*Input, error) {

@@ -47,7 +47,7 @@ type traLine struct {
 // lists, but those that count from 1 have no state 0.
 func (r reader) isTra(text []byte) bool {
 	head := text[:min(len(text), headBytes)]
-	if prismType.Match(head) || stormType.Match(head) {
+	if declaresTra(head) {
 		return true
 	}
 	first := prismCounts.FindSubmatch(head)
@@ -60,6 +60,8 @@ func (r reader) isTra(text []byte) bool {
 	_, list, err := r.traLines(text)
 	return err == nil && slices.ContainsFunc(list, func(t traLine) bool { return t.source == 0 })
 }
+
+func declaresTra(head []byte) bool { return prismType.Match(head) || stormType.Match(head) }
 
 func readTraHeader(l *lines) (h traHeader, err error) {
 	if named := prismType.FindSubmatch(l.rest[:min(len(l.rest), headBytes)]); named != nil {

@@ -62,6 +62,7 @@ func accepts(t *testing.T, cases []reading) {
 	t.Helper()
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
+			streamsAlike(t, c.text, c.options, 128)
 			in, err := Read(t.Context(), strings.NewReader(c.text), &c.options)
 			if err != nil {
 				t.Fatal(err)
@@ -77,6 +78,7 @@ func refuses(t *testing.T, cases []reading) {
 	t.Helper()
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
+			streamsAlike(t, c.text, c.options, 128)
 			in, err := Read(t.Context(), strings.NewReader(c.text), &c.options)
 			if in != nil {
 				t.Fatalf("read as %s", describe(in))

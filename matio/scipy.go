@@ -90,7 +90,7 @@ func (a *archive) compressed(rows int, in *mem.Arena) (row, col []int32) {
 	ptr := a.ints("indptr", anyLength)
 	if len(ptr) == 0 || rows != anyLength && len(ptr) != rows+1 || ptr[0] != 0 || !slices.IsSorted(ptr) ||
 		ptr[len(ptr)-1] > len(col) {
-		a.fail("its indptr does not fit its shape and its %d entries", len(col))
+		a.failIndptr(len(col))
 	}
 	if a.err != nil {
 		return nil, nil
@@ -102,6 +102,10 @@ func (a *archive) compressed(rows int, in *mem.Arena) (row, col []int32) {
 		}
 	}
 	return row, col[:len(row)]
+}
+
+func (a *archive) failIndptr(entries int) {
+	a.fail("its indptr does not fit its shape and its %d entries", entries)
 }
 
 // blocks returns the entries of compressed rows of blocks.

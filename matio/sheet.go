@@ -1,6 +1,7 @@
 package matio
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"fmt"
@@ -17,48 +18,6 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/npy"
 )
 
-// Label is a column that says which row of a result is which. It has either text or numbers.
-type Label struct {
-	Name    string
-	Text    []string
-	Numbers []int
-}
-
-// Labels are the columns that together name each row.
-type Labels []Label
-
-func (l Label) len() int { return len(l.Text) + len(l.Numbers) }
-
-// At returns the label of row i.
-func (l Label) At(i int) string {
-	if l.Text != nil {
-		return l.Text[i]
-	}
-	return strconv.Itoa(l.Numbers[i])
-}
-
-// Select returns the labels of the listed rows; of all, if the list is nil.
-func (labels Labels) Select(rows []int) Labels {
-	if rows == nil {
-		return labels
-	}
-	selected := make(Labels, len(labels))
-	for c, l := range labels {
-		selected[c] = Label{l.Name, pick(l.Text, rows), pick(l.Numbers, rows)}
-	}
-	return selected
-}
-
-func pick[T any](x []T, rows []int) (picked []T) {
-	if x != nil {
-		picked = make([]T, len(rows))
-		for at, i := range rows {
-			picked[at] = x[i]
-		}
-	}
-	return picked
-}
-
 // sheet is a result with a row for each vertex, ready for any output format.
 type sheet struct {
 	name     string       // of the main array
@@ -68,6 +27,44 @@ type sheet struct {
 	headings []string     // of its columns in a table; by default the name, numbered
 	labels   Labels
 	details  []npy.Named // what only .npz has room for
+
+	// bands, if set, passes the main array's rows in order, and values has only their shape.
+	bands func(visit func(dense.Matrix) error) error
+}
+
+// eachBand passes visit the main array, in bands of rows that together have its shape.
+func (s sheet) eachBand(visit func(dense.Matrix) error) error {
+	if s.bands == nil {
+		return visit(s.values)
+	}
+	rows := 0
+	misfit := &eigenwalk.ArgumentError{
+		Name:    "the bands of " + s.name,
+		Problem: fmt.Sprintf("do not make up %d rows of %d columns", s.values.Rows, s.values.Cols),
+	}
+	err := s.bands(func(band dense.Matrix) error {
+		rows += band.Rows
+		if band.Cols != s.values.Cols || rows > s.values.Rows {
+			return misfit
+		}
+		return visit(band)
+	})
+	if err == nil && rows < s.values.Rows {
+		return misfit
+	}
+	return err
+}
+
+// eachRow passes visit the main array's rows in order.
+func (s sheet) eachRow(visit func(i int, row []float64) error) error {
+	first := 0
+	return s.eachBand(func(band dense.Matrix) (err error) {
+		for i := 0; i < band.Rows && err == nil; i++ {
+			err = visit(first+i, band.Row(i))
+		}
+		first += band.Rows
+		return err
+	})
 }
 
 var writers = map[string]func(sheet, io.Writer) error{
@@ -122,9 +119,19 @@ func floatArray(m dense.Matrix) npy.Array {
 }
 
 func (s sheet) array() npy.Array {
-	a := floatArray(s.values)
-	if s.whole {
-		a = npy.Ints(s.values.Data, a.Shape...)
+	encode := func(band dense.Matrix) npy.Array {
+		if s.whole {
+			return npy.Ints(band.Data)
+		}
+		return floatArray(band)
+	}
+	a := encode(dense.Matrix{})
+	a.Shape = []int{s.values.Rows, s.values.Cols}
+	a.Pieces = func(w io.Writer) error {
+		return s.eachBand(func(band dense.Matrix) error {
+			_, err := w.Write(encode(band).Data)
+			return err
+		})
 	}
 	if s.flat {
 		a.Shape = a.Shape[:1]
@@ -138,11 +145,7 @@ func (s sheet) writeArchive(w io.Writer) error {
 	arrays := append([]npy.Named{{Name: s.name, Array: s.array()}}, s.details...)
 	var names []string
 	for _, l := range s.labels {
-		a := npy.Ints(l.Numbers, l.len())
-		if l.Text != nil {
-			a = npy.Strings(l.Text, l.len())
-		}
-		arrays = append(arrays, npy.Named{Name: l.Name, Array: a})
+		arrays = append(arrays, npy.Named{Name: l.Name, Array: l.array()})
 		names = append(names, l.Name)
 	}
 	if names != nil {
@@ -171,10 +174,7 @@ func (s sheet) heading(column int) string {
 func (s sheet) writeCSV(w io.Writer) error {
 	labels := s.labels
 	if len(labels) == 0 {
-		labels = Labels{{Name: "vertex", Numbers: make([]int, s.values.Rows)}}
-		for i := range labels[0].Numbers {
-			labels[0].Numbers[i] = i
-		}
+		labels = Labels{Computed("vertex", s.values.Rows, func(i int) int { return i })}
 	}
 	out := csv.NewWriter(w)
 	var record []string
@@ -184,19 +184,21 @@ func (s sheet) writeCSV(w io.Writer) error {
 	for c := range s.values.Cols {
 		record = append(record, cell.Inert(s.heading(c)))
 	}
-	err := out.Write(record)
-	for i := 0; i < s.values.Rows && err == nil; i++ {
+	if err := out.Write(record); err != nil {
+		return err
+	}
+	err := s.eachRow(func(i int, row []float64) error {
 		record = record[:0]
 		for _, l := range labels {
 			record = append(record, cell.Inert(l.At(i)))
 		}
-		for _, v := range s.values.Row(i) {
+		for _, v := range row {
 			record = append(record, s.format(v))
 		}
-		err = out.Write(record)
-	}
+		return out.Write(record)
+	})
 	out.Flush()
-	return out.Error()
+	return cmp.Or(err, out.Error())
 }
 
 func (s sheet) writeMarket(w io.Writer) error {
@@ -205,10 +207,11 @@ func (s sheet) writeMarket(w io.Writer) error {
 		field = "integer"
 	}
 	_, err := fmt.Fprintf(w, "%%%%MatrixMarket matrix array %s general\n%d %d\n", field, s.values.Rows, s.values.Cols)
-	for c := range s.values.Cols {
-		for i := 0; i < s.values.Rows && err == nil; i++ {
-			_, err = io.WriteString(w, s.format(s.values.At(i, c))+"\n")
-		}
+	for c := 0; c < s.values.Cols && err == nil; c++ {
+		err = s.eachRow(func(_ int, row []float64) error {
+			_, err := io.WriteString(w, s.format(row[c])+"\n")
+			return err
+		})
 	}
 	return err
 }

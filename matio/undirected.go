@@ -29,22 +29,44 @@ func (t *table) directionColumn() []int {
 func (c *columns) adjacency(edges *sparse.Triplets, names Label, directions bool) (
 	m *sparse.Matrix, mirrored bool, err error,
 ) {
-	kind := c.konectKind()
-	switch {
-	case directions:
-		undirected, err := c.truths(2, headings("directed undirected"))
-		if err != nil {
-			return nil, false, err
-		}
-		mirrored = mirror(edges, func(row int) bool { return undirected[row] })
-	case kind == "sym" || kind == "bip":
-		mirrored = mirror(edges, func(int) bool { return true })
+	undirected, err := c.marked(directions)
+	if err != nil {
+		return nil, false, err
 	}
+	mirrored = mirror(edges, undirected)
 	m, err = c.compress(edges, names.len(), names.len())
-	if err != nil || directions || kind != "" || !strings.Contains(c.remarks, "undirected") {
+	if err != nil || !c.mayLackReverses(directions) {
 		return m, mirrored, err
 	}
 	return c.complete(m, names)
+}
+
+// marked returns the test for a row that a column of directions, or KONECT's banner, calls undirected.
+func (c *columns) marked(directions bool) (undirected func(row int) bool, err error) {
+	if directions {
+		truths, err := c.truths(2, headings("directed undirected"))
+		return func(row int) bool { return truths[row] }, err
+	}
+	all := c.konectKind() == "sym" || c.konectKind() == "bip"
+	return func(int) bool { return all }, nil
+}
+
+// mayLackReverses reports whether only the comments speak of undirected edges.
+func (t *table) mayLackReverses(directions bool) bool {
+	return !directions && t.konectKind() == "" && strings.Contains(t.remarks, "undirected")
+}
+
+// wantsReverses reports whether such comments ask for the reverses that an asymmetric list lacks.
+func (t *table) wantsReverses() (bool, error) {
+	if saysUndirected.MatchString(t.remarks) && !saysOtherwise.MatchString(t.remarks) {
+		return true, nil
+	}
+	if t.Format == Edges {
+		return false, nil
+	}
+	return false, doubt(0, `the comments leave open whether the edges are undirected or go only as listed; `+
+		`a comment "# undirected" alone says the first, and naming the format the second`).
+		settledBy("Format", "edges")
 }
 
 // mirror adds the reverse of each undirected edge but a loop, and reports whether it added any.
@@ -72,13 +94,8 @@ func (t *table) complete(m *sparse.Matrix, names Label) (whole *sparse.Matrix, m
 	if slices.Equal(pair.Val, pair.Back) {
 		return m, false, nil
 	}
-	if !saysUndirected.MatchString(t.remarks) || saysOtherwise.MatchString(t.remarks) {
-		if t.Format == Edges {
-			return m, false, nil
-		}
-		return nil, false, doubt(0, `the comments leave open whether the edges are undirected or go only as listed; `+
-			`a comment "# undirected" alone says the first, and naming the format the second`).
-			settledBy("Format", "edges")
+	if wanted, err := t.wantsReverses(); !wanted {
+		return m, false, err
 	}
 	for i := range pair.Rows {
 		for at := pair.Ptr[i]; at < pair.Ptr[i+1]; at++ {

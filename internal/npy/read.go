@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -32,43 +33,96 @@ func IsArray(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
 // IsArchive reports whether data starts like a .npz file.
 func IsArchive(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x04")) }
 
-// Read reads a .npy file of the given size.
-func Read(j *job.Job, r io.Reader, size int64) (Array, error) {
+// Reader reads an array's values in order, a run at a time.
+type Reader struct {
+	Array       // with no Data
+	Start int64 // where the values start in the .npy file
+
+	from   io.Reader
+	left   int64 // bytes
+	buffer []byte
+}
+
+// NewReader reads the header of a .npy file of the given size.
+func NewReader(r io.Reader, size int64) (*Reader, error) {
 	header, used, err := readHeader(r)
 	if err != nil {
-		return Array{}, err
+		return nil, err
 	}
 	kind, shape := typeField.FindStringSubmatch(header), shapeField.FindStringSubmatch(header)
 	if kind == nil || shape == nil {
-		return Array{}, fmt.Errorf(
+		return nil, fmt.Errorf(
 			"the array is not of real numbers or text (complex, object and record arrays cannot be read): %.80q",
 			strings.TrimSpace(header))
 	}
 	a := Array{Type: kind[1], fortran: orderField.MatchString(header)}
 	needed := float64(a.itemSize())
 	for _, word := range strings.FieldsFunc(shape[1], func(c rune) bool { return c < '0' || c > '9' }) {
-		side, err := strconv.ParseInt(word, 10, 32)
-		if err != nil {
-			return Array{}, fmt.Errorf("the array has a side of %s, which is too large", word)
+		side, err := strconv.Atoi(word)
+		if err != nil || side > math.MaxInt32 && needed*float64(side) != float64(size-used) {
+			return nil, fmt.Errorf("the array has a side of %s, which is too large", word)
 		}
-		a.Shape = append(a.Shape, int(side))
+		a.Shape = append(a.Shape, side)
 		needed *= float64(side)
 	}
 	if needed != float64(size-used) || a.itemSize() == 0 {
-		return Array{}, fmt.Errorf("the header promises %.0f bytes of data, but the array has %d; is it cut short?",
+		return nil, fmt.Errorf("the header promises %.0f bytes of data, but the array has %d; is it cut short?",
 			needed, size-used)
 	}
-	if err := j.Reserve("the array", needed); err != nil {
+	return &Reader{Array: a, Start: used, from: r, left: size - used}, nil
+}
+
+// Next returns a vector of the next values, at most so many, which lasts until the next call.
+func (r *Reader) Next(count int) (Array, error) {
+	size := int(min(r.left, int64(count)*int64(r.itemSize())))
+	if len(r.buffer) < size {
+		r.buffer = aligned(size)
+	}
+	run := Array{Type: r.Type, Shape: []int{size / r.itemSize()}, Data: r.buffer[:size]}
+	return run, r.fill(run.Data)
+}
+
+// Skip passes over so many values.
+func (r *Reader) Skip(count int) error {
+	skipped, err := io.CopyN(io.Discard, r.from, int64(count)*int64(r.itemSize()))
+	r.left -= skipped
+	return err
+}
+
+func (r *Reader) fill(data []byte) error {
+	_, err := io.ReadFull(r.from, data)
+	r.left -= int64(len(data))
+	if err == nil && r.left == 0 {
+		_, err = io.Copy(io.Discard, r.from) // an archive checks its sum at the end
+	}
+	return err
+}
+
+// aligned returns bytes that can be viewed as numbers of any type.
+func aligned(size int) []byte { return mem.Bytes(make([]float64, size/8+1))[:size] }
+
+// All returns the whole array.
+func (r *Reader) All(j *job.Job) (Array, error) {
+	if err := j.Reserve("the array", float64(r.left)); err != nil {
 		return Array{}, err
 	}
-	a.Data = mem.Bytes(make([]float64, int(needed)/8+1))[:int(needed)]
+	a := r.Array
+	a.Data = aligned(int(r.left))
 	for piece := range slices.Chunk(a.Data, 1<<20) {
-		if _, err := io.ReadFull(r, piece); err != nil || j.Err() != nil {
-			return Array{}, errors.Join(err, j.Err())
+		if err := errors.Join(r.fill(piece), j.Err()); err != nil {
+			return Array{}, err
 		}
 	}
-	_, err = io.Copy(io.Discard, r) // an archive checks its sum at the end
-	return a, err
+	return a, nil
+}
+
+// Read reads a .npy file of the given size.
+func Read(j *job.Job, r io.Reader, size int64) (Array, error) {
+	values, err := NewReader(r, size)
+	if err != nil {
+		return Array{}, err
+	}
+	return values.All(j)
 }
 
 func readHeader(r io.Reader) (header string, used int64, err error) {
@@ -90,29 +144,83 @@ func readHeader(r io.Reader) (header string, used int64, err error) {
 	return string(text) + string(rest), int64(len(start)) + length, nil
 }
 
-// ReadArchive reads every array of a .npz file.
-func ReadArchive(j *job.Job, r io.ReaderAt, size int64) (map[string]Array, error) {
+// Member is an array of a .npz file, not yet read.
+type Member struct {
+	Name string
+	file *zip.File
+}
+
+// Members lists the arrays of a .npz file.
+func Members(r io.ReaderAt, size int64) ([]Member, error) {
 	archive, err := zip.NewReader(r, size)
 	if err != nil {
 		return nil, fmt.Errorf("it is not a .npz file, or is cut short: %w", err)
 	}
-	arrays := map[string]Array{}
+	var members []Member
 	for _, file := range archive.File {
 		const bestDeflate = 1040
 		if file.CompressedSize64 > uint64(size) || file.UncompressedSize64/bestDeflate > file.CompressedSize64 {
 			return nil, fmt.Errorf("%s claims %d bytes, more than the file can hold",
 				file.Name, file.UncompressedSize64)
 		}
-		member, err := file.Open()
-		if err == nil {
-			arrays[strings.TrimSuffix(file.Name, ".npy")], err = Read(j, member, int64(file.UncompressedSize64))
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file.Name, err)
+		members = append(members, Member{strings.TrimSuffix(file.Name, ".npy"), file})
+	}
+	return members, nil
+}
+
+// Open starts to read the array.
+func (m Member) Open() (*Reader, error) {
+	data, err := m.file.Open()
+	if err != nil {
+		return nil, m.Blame(err)
+	}
+	values, err := NewReader(data, int64(m.file.UncompressedSize64))
+	return values, m.Blame(err)
+}
+
+// Read returns the whole array.
+func (m Member) Read(j *job.Job) (Array, error) {
+	values, err := m.Open()
+	if err != nil {
+		return Array{}, err
+	}
+	a, err := values.All(j)
+	return a, m.Blame(err)
+}
+
+// Offset returns where the member's .npy file starts in the archive. A compressed one has no such place.
+func (m Member) Offset() (int64, error) {
+	if m.file.Method != zip.Store {
+		return 0, m.Blame(errors.New("it is compressed, so its rows cannot be looked up in place"))
+	}
+	return m.file.DataOffset()
+}
+
+// Blame adds the member's name to an error, if there is one.
+func (m Member) Blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", m.file.Name, err)
+}
+
+// ReadArchive reads every array of a .npz file.
+func ReadArchive(j *job.Job, r io.ReaderAt, size int64) (map[string]Array, error) {
+	members, err := Members(r, size)
+	if err != nil {
+		return nil, err
+	}
+	arrays := map[string]Array{}
+	for _, m := range members {
+		if arrays[m.Name], err = m.Read(j); err != nil {
+			return nil, err
 		}
 	}
 	return arrays, nil
 }
+
+// InRows reports whether a matrix lies row after row.
+func (a Array) InRows() bool { return !a.fortran }
 
 func (a Array) itemSize() int {
 	size, _ := strconv.Atoi(a.Type[2:])
@@ -148,7 +256,7 @@ func view[T any](a Array) []T {
 	size := int(unsafe.Sizeof(one))
 	data := a.Data
 	if order := a.Type[:1]; order != nativeOrder && (order == "<" || order == ">") {
-		data = mem.Bytes(make([]float64, len(data)/8+1))[:len(data)]
+		data = aligned(len(data))
 		copy(data, a.Data)
 		for item := range slices.Chunk(data, size) {
 			slices.Reverse(item)
@@ -225,4 +333,11 @@ func (a Array) Texts() (texts []string) {
 		}
 	}
 	return texts
+}
+
+// FloatsAt reads so many values of an array of float64, of which a has the header, from a place in its file.
+func (a Array) FloatsAt(file io.ReaderAt, offset int64, count int) ([]float64, error) {
+	a.Data = mem.Bytes(make([]float64, count))
+	_, err := file.ReadAt(a.Data, offset)
+	return view[float64](a), err
 }

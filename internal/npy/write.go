@@ -1,4 +1,4 @@
-// Package npy reads and writes NumPy's .npy and .npz files, a whole array at a time.
+// Package npy reads and writes NumPy's .npy and .npz files.
 package npy
 
 import (
@@ -24,6 +24,9 @@ type Array struct {
 	Type  string // such as "<f8"
 	Shape []int  // empty for a scalar
 	Data  []byte
+
+	// Pieces, if set, writes the bytes in place of Data, for an array that is never whole in memory.
+	Pieces func(io.Writer) error
 
 	fortran bool
 }
@@ -68,6 +71,9 @@ func (a Array) Write(w io.Writer) error {
 	start := binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(len(header)))
 	if _, err := w.Write(append(start, header...)); err != nil {
 		return err
+	}
+	if a.Pieces != nil {
+		return a.Pieces(w)
 	}
 	_, err := w.Write(a.Data)
 	return err

@@ -91,7 +91,19 @@ func (m *Matrix) CheckFinite(p *par.Pool) error {
 	if len(m.Val) <= 1<<20 && math.Abs(kernel.Sum(m.Val)) <= math.MaxFloat64 { // as then is every term
 		return nil
 	}
-	return m.checkAtLeast(p, -math.MaxFloat64, "entries must be finite")
+	return m.checkAtLeast(p, -math.MaxFloat64, mustBeFinite)
+}
+
+const mustBeFinite = "entries must be finite"
+
+// CheckFinite names the first entry that is NaN or infinite.
+func (t *Triplets) CheckFinite() error {
+	for at, v := range t.Val {
+		if !(math.Abs(v) <= math.MaxFloat64) {
+			return &eigenwalk.EntryError{Row: int(t.Row[at]), Col: int(t.Col[at]), Value: v, Problem: mustBeFinite}
+		}
+	}
+	return nil
 }
 
 // CheckWeights returns an error unless m is the weight matrix of a graph.
