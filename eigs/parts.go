@@ -28,13 +28,20 @@ func (r *router) factoring() (plan, error) {
 	if err != nil {
 		return whole, err
 	}
-	forced := r.method == Substructuring
-	cut := substructure.Choose(analysis, r.k, forced)
-	pays := cut.Parts() > 0 && (forced || cut.Gain >= leastGain)
-	if fits := r.Fits("", r.partsBytes(cut)) == nil; !pays || !fits {
+	gain := leastGain
+	if r.method == Substructuring {
+		gain = 0
+	}
+	cut := substructure.Choose(r.Pool, analysis, r.k, gain)
+	if !r.affords(cut) {
 		return whole, nil
 	}
 	return plan{method: Substructuring, cut: cut}, nil
+}
+
+// affords reports whether there is a cut, and memory for it.
+func (r *router) affords(cut *substructure.Cut) bool {
+	return cut != nil && r.Fits("", r.partsBytes(cut)) == nil
 }
 
 // partsBytes returns the memory of the parts' spaces and the answer.

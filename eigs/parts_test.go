@@ -138,3 +138,30 @@ func TestPartsStopWhenCancelled(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// With far more parts than pairs, the parts' own modes lie far above the wanted values.
+func TestFewPairsOfManyPartsTakeOneWindow(t *testing.T) {
+	const rooms, side, k = 400, 9, 4
+	row := workload.Graph(rooms*side*side, func(add func(i, j int, v float64)) {
+		room := workload.Lattice(side, side)
+		for first := 0; first < rooms*side*side; first += side * side {
+			room.DoNonZero(func(i, j int, v float64) { add(first+i, first+j, v) })
+			if first > 0 {
+				add(first-1, first, 1)
+			}
+		}
+	})
+	l, err := laplacian.Undirected(t.Context(), row, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := eigs.Smallest(t.Context(), l, k, &eigs.Options{Method: eigs.Substructuring})
+	if err != nil || r.Method != eigs.Substructuring || r.Factorisations != 1 {
+		t.Fatalf("%+v, %v", r.Cost, err)
+	}
+	for i, value := range r.Values[1:] { // those of a long path grow as squares
+		if ratio := value / r.Values[1] / float64((i+1)*(i+1)); math.Abs(ratio-1) > 1e-3 {
+			t.Errorf("value %d is %v times what it should be", i+1, ratio)
+		}
+	}
+}

@@ -159,6 +159,9 @@ func (m Matrix) N() Operand { return Operand{m.Rows, m.Cols, m.Stride, 1, m.Data
 // T returns the transpose of m.
 func (m Matrix) T() Operand { return Operand{m.Cols, m.Rows, 1, m.Stride, m.Data} }
 
+// Dims returns the shape of o.
+func (o Operand) Dims() (rows, cols int) { return o.rows, o.cols }
+
 // Clone returns a copy of o.
 func (o Operand) Clone() Matrix {
 	m := New(o.rows, o.cols)

@@ -18,13 +18,17 @@ type Arena struct {
 	mu      sync.Mutex
 	regions map[*byte][]byte // by the start of the array in each; with poison, nil once released
 	count   int              // ever made
+
+	// A scratch arena maps nothing, and deals out a block instead.
+	block []byte
+	dealt int
 }
 
 // Make returns n zero values. T must hold no pointers.
 func Make[T any](a *Arena, n int) []T {
 	var zero T
 	size := n * int(unsafe.Sizeof(zero))
-	if a == nil || size == 0 || size < hugePage && !poison {
+	if a == nil || size == 0 || !a.serves(size) {
 		return make([]T, n)
 	}
 	start := a.take(size)
@@ -36,14 +40,25 @@ func Make[T any](a *Arena, n int) []T {
 
 // Floats is Make for floats that start on a cache line.
 func Floats[T float32 | float64](a *Arena, n int) []T {
-	if a == nil || n*int(unsafe.Sizeof(T(0))) < hugePage && !poison {
+	if a == nil || !a.serves(n*int(unsafe.Sizeof(T(0)))) {
 		return Aligned[T](n)
 	}
 	return Make[T](a, n)
 }
 
+// serves reports whether an array of so many bytes lies in the arena, and not on the heap.
+func (a *Arena) serves(size int) bool {
+	if a.block != nil {
+		return size <= len(a.block)-a.dealt
+	}
+	return size >= hugePage || poison
+}
+
 // take maps size bytes, and returns their start; or nil, if the system does not map.
 func (a *Arena) take(size int) *byte {
+	if a.block != nil {
+		return a.deal(size)
+	}
 	// Arrays that are read side by side must not start at one place in a huge page, or they would
 	// compete for the same sets of the cache.
 	const stagger, places = 17 * cacheLine, 61

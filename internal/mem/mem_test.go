@@ -35,6 +35,25 @@ func TestArraysAreZeroAndAlignedAndAllTakenBack(t *testing.T) {
 	}
 }
 
+func TestScratchIsDealtAgainAndOverflowsToTheHeap(t *testing.T) {
+	scratch, block := Scratch(nil, 1000)
+	for range 2 {
+		arrays := [][]float64{Floats[float64](scratch, 3), Floats[float64](scratch, 1000), Floats[float64](scratch, 50)}
+		for i, x := range arrays {
+			if slices.Max(x) != 0 || uintptr(unsafe.Pointer(&x[0]))%cacheLine != 0 {
+				t.Fatalf("array %d is not zero, or not aligned", i)
+			}
+			for at := range x {
+				x[at] = 1
+			}
+		}
+		if &arrays[0][0] != &block[0] || &arrays[2][0] != &block[cacheLine/8] {
+			t.Fatal("the small arrays do not lie in the block, one after the other")
+		}
+		scratch.Reset()
+	}
+}
+
 func TestPoisonReachesTheSmallestArray(t *testing.T) {
 	if !poison {
 		t.Skip("needs the build tag poison")

@@ -3,6 +3,7 @@ package sparse
 import (
 	"slices"
 
+	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 )
 
@@ -32,10 +33,13 @@ func Listed(list, place []int32, j int32) bool {
 
 // SubAt is Sub where column j becomes place[j]. Several lists may share one place array: a
 // column counts only if the list has it there.
-func (m *Matrix) SubAt(p *par.Pool, list, place []int32) *Matrix {
+func (m *Matrix) SubAt(p *par.Pool, list, place []int32) *Matrix { return m.SubIn(p, nil, list, place) }
+
+// SubIn is SubAt in an arena.
+func (m *Matrix) SubIn(p *par.Pool, in *mem.Arena, list, place []int32) *Matrix {
 	all := len(list) == m.Cols
 	kept := func(j int32) bool { return all || Listed(list, place, j) }
-	sub := Build(p, len(list), len(list), m.Grain(), func(i int) (count int) {
+	sub := BuildIn(p, in, len(list), len(list), m.Grain(), func(i int) (count int) {
 		idx, _ := m.Row(int(list[i]))
 		if all {
 			return len(idx)

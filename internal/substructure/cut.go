@@ -7,7 +7,9 @@ import (
 
 	"github.com/eigenwalk/eigenwalk/internal/frontal"
 	"github.com/eigenwalk/eigenwalk/internal/graph"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/order"
+	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 	"github.com/eigenwalk/eigenwalk/internal/spectral"
 )
@@ -34,15 +36,19 @@ const forcedRoots = 8
 // Cut splits a matrix's vertices into parts, which no entry joins, and the interface between them. A part is a
 // subtree of the order of elimination.
 type Cut struct {
-	plan     *frontal.Plan
-	parents  []int32
-	byVertex graph.Order // the parts, dearest first, and then the interface
-	byFront  graph.Order
+	pieces []piece // dearest first
+	shared []int32 // the interface
+	place  []int32 // of each vertex, in its part or in the interface
 
-	// Gain is how many times faster than Lanczos on the whole matrix the route should be.
-	Gain float64
 	// Bytes is about the memory of the parts' spaces.
 	Bytes float64
+}
+
+// piece is where a part lies in the graph.
+type piece struct {
+	vertices []int32
+	boundary []int32 // the vertices of the interface that it touches
+	tree     *order.Tree
 }
 
 // subtree is what the choice knows of a front and those below it.
@@ -54,13 +60,15 @@ type subtree struct {
 	rank, solved      float64 // the vectors of its space, and the columns of the blocks that find them
 }
 
-// Choose finds the cheapest cut for k pairs. With always, it takes small parts even where they gain nothing.
-func Choose(plan *frontal.Plan, k int, always bool) *Cut {
-	c := &Cut{plan: plan, parents: plan.Parents()}
+// Choose finds the cheapest cut for k pairs. It returns nil if that has no parts, or gains less than leastGain.
+// If that is 0, it takes small parts even where they gain nothing.
+func Choose(pool *par.Pool, plan *frontal.Plan, k int, leastGain float64) *Cut {
+	parents := plan.Parents()
 	n := float64(len(plan.Order))
 	perRow := float64(k) * (rowCost + rowSquareCost*float64(k))
 	perEntry := spectral.SolveCost * float64(k) / 2 // Lanczos solves for about four vectors a pair
-	trees := make([]subtree, len(plan.Fronts))
+	trees := mem.Make[subtree](pool.Arena(), len(plan.Fronts))
+	defer mem.Release(pool.Arena(), trees)
 	for id := range trees {
 		f, t := &plan.Fronts[id], &trees[id]
 		node := order.Node{Width: f.Width, Border: f.Border}
@@ -73,18 +81,20 @@ func Choose(plan *frontal.Plan, k int, always bool) *Cut {
 		// A step finds no more new directions than the boundary has vertices.
 		t.solved = t.rank + rankPerMode*modes*(width/min(width, max(1, float64(f.Border)))-1)
 		asPart := t.cost(k) + t.rank*(perRow+float64(f.Border)*perEntry)
-		forced := always && t.vertices <= min(forcedRoots*math.Sqrt(n), n/2)
+		forced := leastGain == 0 && t.vertices <= min(forcedRoots*math.Sqrt(n), n/2)
 		if f.Border > 0 && (asPart < t.best || forced) {
 			t.best, t.whole = asPart, true
 		}
-		if parent := c.parents[id]; parent != order.None {
+		if parent := parents[id]; parent != order.None {
 			trees[parent].add(t)
 		}
 	}
 	root := trees[len(trees)-1]
-	c.Gain = (n*perRow + root.entries*perEntry + root.factoring) / root.best
-	c.label(trees)
-	return c
+	gain := (n*perRow + root.entries*perEntry + root.factoring) / root.best
+	if gain < leastGain || !slices.ContainsFunc(trees, func(t subtree) bool { return t.whole }) {
+		return nil
+	}
+	return label(pool, plan, parents, trees)
 }
 
 func (t *subtree) add(child *subtree) {
@@ -102,13 +112,14 @@ func (t *subtree) cost(k int) float64 {
 		smallEigenproblems*spectral.DenseCost(int(t.rank))
 }
 
-// label numbers the highest subtrees that are whole, and lists their fronts and vertices.
-func (c *Cut) label(trees []subtree) {
+// label makes parts of the highest subtrees that are whole.
+func label(pool *par.Pool, plan *frontal.Plan, parents []int32, trees []subtree) *Cut {
+	c := &Cut{}
 	tops := make([]int32, len(trees)) // by front: the top of its part
 	var parts []int32
 	for id := len(trees) - 1; id >= 0; id-- {
 		tops[id] = order.None
-		if parent := c.parents[id]; parent != order.None {
+		if parent := parents[id]; parent != order.None {
 			tops[id] = tops[parent]
 		}
 		if tops[id] == order.None && trees[id].whole {
@@ -120,38 +131,35 @@ func (c *Cut) label(trees []subtree) {
 	slices.SortStableFunc(parts, func(a, b int32) int { return cmp.Compare(trees[b].best, trees[a].best) })
 	number := sparse.Places(parts, len(trees))
 	fronts := graph.Components{Label: make([]int32, len(trees)), Count: len(parts) + 1}
-	vertices := graph.Components{Label: make([]int32, len(c.plan.Order)), Count: fronts.Count}
+	vertices := graph.Components{Label: mem.Make[int32](pool.Arena(), len(plan.Order)), Count: fronts.Count}
+	defer mem.Release(pool.Arena(), vertices.Label)
 	for id, top := range tops {
 		fronts.Label[id] = int32(len(parts))
 		if top != order.None {
 			fronts.Label[id] = number[top]
 		}
-		f := &c.plan.Fronts[id]
-		for _, v := range c.plan.Order[f.First:][:f.Width] {
+		f := &plan.Fronts[id]
+		for _, v := range plan.Order[f.First:][:f.Width] {
 			vertices.Label[v] = fronts.Label[id]
 		}
 	}
-	c.byFront, c.byVertex = fronts.InOrder(), vertices.InOrder()
-}
-
-// Parts returns their number.
-func (c *Cut) Parts() int { return c.byVertex.Count() - 1 }
-
-// Interface returns the vertices that are in no part.
-func (c *Cut) Interface() []int32 { return c.byVertex.Members(c.Parts()) }
-
-// tree returns a part's own order of elimination, and its boundary.
-func (c *Cut) tree(part int) (tree *order.Tree, boundary []int32) {
-	fronts := c.byFront.Members(part)
-	tree = &order.Tree{NodeOf: make([]int32, len(c.byVertex.Members(part))), Nodes: make([]order.Node, len(fronts))}
-	for at, id := range fronts {
-		f := &c.plan.Fronts[id]
-		tree.Nodes[at] = order.Node{Parent: c.byFront.Place[c.parents[id]], Width: f.Width, Border: f.Border}
-		for _, v := range c.plan.Order[f.First:][:f.Width] {
-			tree.NodeOf[c.byVertex.Place[v]] = int32(at)
+	byFront, byVertex := fronts.InOrder(), vertices.InOrder()
+	c.shared, c.place = byVertex.Members(len(parts)), byVertex.Place
+	c.pieces = par.Map(pool, len(parts), 1, func(part, _ int) piece {
+		own := byFront.Members(part)
+		p := piece{vertices: byVertex.Members(part)}
+		p.tree = &order.Tree{NodeOf: make([]int32, len(p.vertices)), Nodes: make([]order.Node, len(own))}
+		for at, id := range own {
+			f := &plan.Fronts[id]
+			p.tree.Nodes[at] = order.Node{Parent: byFront.Place[parents[id]], Width: f.Width, Border: f.Border}
+			for _, v := range plan.Order[f.First:][:f.Width] {
+				p.tree.NodeOf[c.place[v]] = int32(at)
+			}
 		}
-	}
-	top := len(fronts) - 1
-	tree.Nodes[top].Parent = order.None
-	return tree, sparse.Gather(c.plan.Order, c.plan.Border(&c.plan.Fronts[fronts[top]]))
+		p.tree.Nodes[len(own)-1].Parent = order.None
+		p.boundary = sparse.Gather(plan.Order, plan.Border(&plan.Fronts[parts[part]]))
+		slices.Sort(p.boundary)
+		return p
+	})
+	return c
 }

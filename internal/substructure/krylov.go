@@ -25,6 +25,7 @@ const (
 type krylov struct {
 	*part
 	*space
+	scratch
 	window
 	shift    float64
 	block    dense.Matrix
@@ -44,8 +45,8 @@ func (r *rows) add(m dense.Matrix) {
 }
 
 // padded returns the rows, each with so many coordinates.
-func (r rows) padded(cols int) dense.Matrix {
-	m := dense.New(len(r), cols)
+func (s scratch) padded(r rows, cols int) dense.Matrix {
+	m := s.zeros(len(r), cols)
 	for i, row := range r {
 		copy(m.Row(i), row)
 	}
@@ -106,15 +107,15 @@ func (k *krylov) grow(modes, mostRank int) (bool, error) {
 // unknown part its residual. It counts those modes.
 func (k *krylov) needs() (needs dense.Matrix, modes int, err error) {
 	rank := k.q.Rows
-	sources, directions, images := k.sources.padded(rank), k.directions.padded(rank), k.images.padded(rank)
+	sources, directions, images := k.padded(k.sources, rank), k.padded(k.directions, rank), k.padded(k.images, rank)
 	var theta []float64
 	if directions.Rows > 0 {
 		var ritz dense.Matrix
-		theta, ritz, err = dense.Eigen(k.Job, dense.Product(nil, directions.N(), images.T()), directions.Rows)
+		theta, ritz, err = dense.Eigen(k.Job, k.product(directions.N(), images.T()), directions.Rows)
 		if err != nil {
 			return needs, 0, err
 		}
-		directions, images = dense.Product(nil, ritz.N(), directions.N()), dense.Product(nil, ritz.N(), images.N())
+		directions, images = k.product(ritz.N(), directions.N()), k.product(ritz.N(), images.N())
 	}
 	var all rows
 	for _, lambda := range []float64{k.low, k.high} {
@@ -122,12 +123,12 @@ func (k *krylov) needs() (needs dense.Matrix, modes int, err error) {
 		if offset == 0 {
 			continue
 		}
-		weights := dense.Product(nil, sources.N(), directions.T())
+		weights := k.product(sources.N(), directions.T())
 		for i, value := range theta {
 			gap := 1 - offset*value
 			weights.Columns(i, i+1).Scale(offset / math.Copysign(max(math.Abs(gap), nearPole), gap))
 		}
-		solutions := sources.N().Clone()
+		solutions := k.clone(sources.N())
 		dense.MulAdd(nil, solutions, 1, weights.N(), images.N())
 		solutions.Scale(offset)
 		all.add(solutions)
@@ -135,24 +136,24 @@ func (k *krylov) needs() (needs dense.Matrix, modes int, err error) {
 	for i, value := range theta {
 		if k.shift+1/value <= k.high {
 			modes++
-			mode := images.Band(i, i+1).N().Clone()
+			mode := k.clone(images.Band(i, i+1).N())
 			mode.Scale(1 / value / value)
 			all.add(mode)
 		}
 	}
-	return all.padded(rank), modes, k.Err()
+	return k.padded(all, rank), modes, k.Err()
 }
 
 // unknown returns orthonormal directions for the longest parts of some rows on which F is not known, if any is longer
 // than a tolerance. It destroys the rows.
 func (k *krylov) unknown(needs dense.Matrix, tolerance float64) dense.Matrix {
-	known := k.directions.padded(needs.Cols)
-	removeSpan(needs, known)
+	known := k.padded(k.directions, needs.Cols)
+	k.removeSpan(needs, known)
 	_, k.estimate = longestRow(needs)
 	// Finding the needs is cubic in the rank, so a large space takes several blocks at a time.
 	const growth = 3
 	most := min(width*max(1, needs.Cols/growth/width), needs.Cols-known.Rows)
-	chosen := dense.New(most, needs.Cols)
+	chosen := k.zeros(most, needs.Cols)
 	count := 0
 	for ; count < most; count++ {
 		longest, length := longestRow(needs)
@@ -161,8 +162,8 @@ func (k *krylov) unknown(needs dense.Matrix, tolerance float64) dense.Matrix {
 		}
 		next := chosen.Band(count, count+1)
 		kernel.Scale(next.Row(0), 1/length, needs.Row(longest))
-		removeSpan(next, known)
-		removeSpan(next, chosen.Band(0, count))
+		k.removeSpan(next, known)
+		k.removeSpan(next, chosen.Band(0, count))
 		_, length = longestRow(next)
 		if rounding := !(length > 0.5); rounding {
 			break
@@ -176,9 +177,9 @@ func (k *krylov) unknown(needs dense.Matrix, tolerance float64) dense.Matrix {
 }
 
 // removeSpan takes from some rows their parts along orthonormal ones.
-func removeSpan(m, basis dense.Matrix) {
+func (s scratch) removeSpan(m, basis dense.Matrix) {
 	for range 2 { // the second pass removes what rounding left in the first
-		overlaps := dense.Product(nil, m.N(), basis.T())
+		overlaps := s.product(m.N(), basis.T())
 		overlaps.Scale(-1)
 		dense.MulAdd(nil, m, 1, overlaps.N(), basis.N())
 	}
@@ -201,7 +202,7 @@ func (k *krylov) apply(directions dense.Matrix) {
 }
 
 func (k *krylov) applyBlock(directions dense.Matrix) {
-	full := dense.New(directions.Cols, width)
+	full := k.zeros(directions.Cols, width)
 	full.Columns(0, directions.Rows).Copy(directions.T())
 	dense.Mul(nil, k.block, k.q.Band(0, full.Rows).T(), full.N())
 	k.solve(k.block)

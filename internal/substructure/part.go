@@ -1,8 +1,6 @@
 package substructure
 
 import (
-	"slices"
-
 	"github.com/eigenwalk/eigenwalk/internal/dense"
 	"github.com/eigenwalk/eigenwalk/internal/frontal"
 	"github.com/eigenwalk/eigenwalk/internal/job"
@@ -19,48 +17,46 @@ const width = kernel.Panel
 // part is all that a part's step reads of the matrix A.
 type part struct {
 	*job.Job
-	number, n int
-	inner     *sparse.Matrix  // A on the part's vertices
-	coupling  sparse.Triplets // from its vertices to those of its boundary
-	boundary  []int32
-	lowRank   dense.Matrix // its columns of UV
-	null      []float64    // its components of a Laplacian's null vector; or nil
+	scratch
+	n        int
+	inner    *sparse.Matrix  // A on the part's vertices
+	coupling sparse.Triplets // from its vertices to those of its boundary
+	boundary []int32
+	lowRank  dense.Matrix // its columns of UV
+	null     []float64    // its components of a Laplacian's null vector; or nil
 
 	plan    *frontal.Plan
 	factor  *ldl.Factor
-	scratch []float64
-	solves  int // with a block
+	ordered []float64 // a block, in the order of elimination
+	solves  int       // with a block
 }
 
-// open reads a part from the matrix, and analyses it. The caller must close it.
+// open reads a part from the matrix into the job's arena, and analyses it. The caller must close it.
 func (c *Cut) open(j *job.Job, a *operator.Symmetric, number int) (*part, error) {
-	vertices := c.byVertex.Members(number)
-	tree, boundary := c.tree(number)
+	vertices, boundary := c.pieces[number].vertices, c.pieces[number].boundary
 	p := &part{
 		Job:      j,
-		number:   number,
+		scratch:  scratch{j.Arena()},
 		n:        len(vertices),
-		inner:    a.Sparse.SubAt(j.Pool, vertices, c.byVertex.Place),
+		inner:    a.Sparse.SubIn(j.Pool, j.Arena(), vertices, c.place),
 		boundary: boundary,
 	}
-	slices.Sort(boundary)
 	for column, v := range boundary {
 		idx, val := a.Sparse.Row(int(v))
 		for q, u := range idx {
-			if sparse.Listed(vertices, c.byVertex.Place, u) {
-				p.coupling.Add(int(c.byVertex.Place[u]), column, val[q])
+			if sparse.Listed(vertices, c.place, u) {
+				p.coupling.Add(int(c.place[u]), column, val[q])
 			}
 		}
 	}
-	p.lowRank = dense.New(a.UV.Rows, p.n)
-	for r := range a.UV.Rows {
-		copy(p.lowRank.Row(r), sparse.Gather(a.UV.Row(r), vertices))
-	}
+	p.lowRank = p.gather(a.UV, vertices)
 	if a.Null != nil {
-		p.null = sparse.Gather(a.Null, vertices)
+		p.null = p.gather(dense.Over(1, len(a.Null), a.Null), vertices).Data
 	}
+	tree := *c.pieces[number].tree
+	tree.NodeOf = append(mem.Make[int32](j.Arena(), p.n)[:0], tree.NodeOf...) // which the plan takes over
 	var err error
-	p.plan, err = frontal.Follow(j, p.inner, tree)
+	p.plan, err = frontal.Follow(j, p.inner, &tree)
 	p.factor = ldl.New(j.Pool, p.plan)
 	return p, err
 }
@@ -87,12 +83,12 @@ func (p *part) factorNear(shift, nudge, scale float64) (at float64, below int, o
 // solve replaces a block by (inner − shift)⁻¹ times it.
 func (p *part) solve(block dense.Matrix) {
 	p.solves++
-	p.scratch = mem.Resize(nil, p.scratch, p.factor.Rows()*width)
-	rows := dense.Over(p.n, width, p.scratch)
+	p.ordered = mem.Resize(p.Arena(), p.ordered, p.factor.Rows()*width)
+	rows := dense.Over(p.n, width, p.ordered)
 	for at, v := range p.plan.Order {
 		*(*[width]float64)(rows.Row(at)) = [width]float64(block.Row(int(v)))
 	}
-	p.factor.Solve(p.Pool, p.scratch, p.scratch)
+	p.factor.Solve(p.Pool, p.ordered, p.ordered)
 	for at, v := range p.plan.Order {
 		*(*[width]float64)(block.Row(int(v))) = [width]float64(rows.Row(at))
 	}

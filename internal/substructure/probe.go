@@ -14,12 +14,12 @@ import (
 func (k *krylov) probe(r *reduced, amplitude float64) float64 {
 	const ofModes = 2 // of the columns
 	rank, span := len(r.values), k.high-k.low
-	g, c := dense.New(len(k.boundary), width), dense.New(rank, width)
+	g, c := k.zeros(len(k.boundary), width), k.zeros(rank, width)
 	spectral.Randomise(k.Job, g, 0)
 	g.Scale(amplitude * math.Sqrt(3/float64(g.Rows)))
 	g.Columns(0, ofModes).Clear()
 	spectral.Randomise(k.Job, c, 0)
-	inside := dense.Product(nil, r.coupling.N(), g.N()) // becomes Yᵀ(A·Y·c + B·g)
+	inside := k.product(r.coupling.N(), g.N()) // becomes Yᵀ(A·Y·c + B·g)
 	modes, _ := slices.BinarySearch(r.values, k.high)
 	c.Band(modes, rank).Clear()
 	c.Scale(math.Sqrt(3 / float64(max(1, modes))))
@@ -31,9 +31,9 @@ func (k *krylov) probe(r *reduced, amplitude float64) float64 {
 		}
 		kernel.Axpy(inside.Row(i), value, c.Row(i))
 	}
-	dense.Mul(nil, k.block, r.q.T(), dense.Product(nil, r.rotation.T(), c.N()).N())
+	dense.Mul(nil, k.block, k.q.T(), k.product(r.rotation.T(), c.N()).N())
 	residuals := k.spare
-	dense.Mul(nil, residuals, r.q.T(), dense.Product(nil, r.rotation.T(), inside.N()).N())
+	dense.Mul(nil, residuals, k.q.T(), k.product(r.rotation.T(), inside.N()).N())
 	k.inner.MulRows(residuals, k.block, 0, true)
 	for at, column := range k.coupling.Col {
 		kernel.Axpy(residuals.Row(int(k.coupling.Row[at])), k.coupling.Val[at], g.Row(int(column)))

@@ -20,18 +20,17 @@ const (
 
 // reduced is a part in the Ritz basis Y = Q·U of its space.
 type reduced struct {
-	q        dense.Matrix // rows
+	rest     []float64    // of Q, a row for each vector, past what the answer holds
 	rotation dense.Matrix // Uᵀ
 	values   []float64    // the diagonal of YᵀAY
-	boundary []int32
 	coupling dense.Matrix // a row for each vector, and a column for each vertex of the boundary
 	lowRank  dense.Matrix // UV·Y
 	null     []float64
-	solves   int
 }
 
 // reduce finds a part's space, and projects on it. It returns nil if the space would be too large.
-func (p *part) reduce(w window, work *workspace) (*reduced, error) {
+// Q lasts until the workspace is used again.
+func (p *part) reduce(w window, work *workspace) (r *reduced, q dense.Matrix, err error) {
 	step := nudge * (w.high - w.low)
 	high, modes, ok, err := p.factorNear(w.high, step, w.scale)
 	w.high = high
@@ -40,22 +39,21 @@ func (p *part) reduce(w window, work *workspace) (*reduced, error) {
 		shift, _, ok, err = p.factorNear((w.low+high)/2, step, w.scale)
 	}
 	if !ok {
-		return nil, err
+		return nil, q, err
 	}
 	work.blocks = mem.Resize(work.arena, work.blocks, 2*p.n*width)
 	work.q = mem.Resize(work.arena, work.q, p.n*min(p.n, p.mostRank(modes)))
-	k := &krylov{part: p, window: w, shift: shift, block: dense.Over(p.n, width, work.blocks[:p.n*width])}
+	k := &krylov{part: p, scratch: p.scratch, window: w, shift: shift}
+	k.block = dense.Over(p.n, width, work.blocks[:p.n*width])
 	k.space = &space{
-		a:     p.inner,
-		q:     dense.Over(0, p.n, work.q[:0]),
-		spare: dense.Over(p.n, width, work.blocks[p.n*width:]),
+		scratch: p.scratch,
+		a:       p.inner,
+		q:       dense.Over(0, p.n, work.q[:0]),
+		spare:   dense.Over(p.n, width, work.blocks[p.n*width:]),
 	}
 	k.start()
-	r, err := k.converge(modes)
-	if r != nil {
-		r.q.Data = work.keep(p.number, k.q.Data)
-	}
-	return r, err
+	r, err = k.converge(modes)
+	return r, k.q, err
 }
 
 // mostRank is where a space with so many modes is given up.
@@ -99,7 +97,7 @@ func (k *krylov) converge(modes int) (*reduced, error) {
 
 func (p *part) project(s *space) (*reduced, error) {
 	rank := s.q.Rows
-	r := &reduced{q: s.q, boundary: p.boundary, solves: p.solves}
+	r := &reduced{}
 	if rank > 0 {
 		var err error
 		r.values, r.rotation, err = dense.Eigen(p.Job, s.upper(), rank)
@@ -107,7 +105,7 @@ func (p *part) project(s *space) (*reduced, error) {
 			return nil, err
 		}
 	}
-	coupling := dense.New(rank, len(p.boundary))
+	coupling := p.zeros(rank, len(p.boundary))
 	for v := range rank {
 		vector, row := s.q.Row(v), coupling.Row(v)
 		for at, column := range p.coupling.Col {
@@ -115,32 +113,32 @@ func (p *part) project(s *space) (*reduced, error) {
 		}
 	}
 	r.coupling = dense.Product(nil, r.rotation.N(), coupling.N())
-	r.lowRank = r.coordinates(p.lowRank)
+	r.lowRank = r.coordinates(s.q, p.lowRank)
 	if p.null != nil {
-		r.null = r.coordinates(dense.Over(1, p.n, p.null)).Data
+		r.null = r.coordinates(s.q, dense.Over(1, p.n, p.null)).Data
 	}
 	return r, nil
 }
 
 // coordinates returns those of some rows in the Ritz basis.
-func (r *reduced) coordinates(m dense.Matrix) dense.Matrix {
-	inQ := dense.New(m.Rows, r.q.Rows)
+func (r *reduced) coordinates(q, m dense.Matrix) dense.Matrix {
+	inQ := dense.New(m.Rows, q.Rows)
 	for i := range m.Rows {
-		for v := range r.q.Rows {
-			inQ.Set(i, v, kernel.Dot(m.Row(i), r.q.Row(v)))
+		for v := range q.Rows {
+			inQ.Set(i, v, kernel.Dot(m.Row(i), q.Row(v)))
 		}
 	}
 	return dense.Product(nil, inQ.N(), r.rotation.T())
 }
 
 // expand sets the rows of x for a part's vertices, given their coordinates.
-func (r *reduced) expand(x dense.Matrix, vertices []int32, coordinates dense.Matrix) {
+func (r *reduced) expand(s scratch, x, q, coordinates dense.Matrix, vertices []int32) {
 	const bandRows = 96 // stay in cache between the product and the copy
-	weights := dense.Product(nil, r.rotation.T(), coordinates.N())
-	band := dense.New(min(bandRows, len(vertices)), x.Cols)
+	weights := s.product(r.rotation.T(), coordinates.N())
+	band := s.zeros(min(bandRows, len(vertices)), x.Cols)
 	for lo := 0; lo < len(vertices); lo += bandRows {
 		hi := min(lo+bandRows, len(vertices))
-		dense.Mul(nil, band.Band(0, hi-lo), r.q.Columns(lo, hi).T(), weights.N())
+		dense.Mul(nil, band.Band(0, hi-lo), q.Columns(lo, hi).T(), weights.N())
 		for at, v := range vertices[lo:hi] {
 			copy(x.Row(int(v)), band.Row(at))
 		}

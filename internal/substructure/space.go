@@ -23,6 +23,7 @@ const (
 
 // space is an orthonormal basis Q on a part's vertices, with QᵀAQ.
 type space struct {
+	scratch
 	a         *sparse.Matrix
 	q         dense.Matrix // a row for each vector
 	projected [][]float64  // the lower triangle of QᵀAQ, by rows
@@ -32,24 +33,24 @@ type space struct {
 // append extends the space by a block, which it destroys. It returns the block's coordinates, a row for each column.
 func (s *space) append(block dense.Matrix) dense.Matrix {
 	old := s.q.Rows
-	coordinates := dense.New(width, old+width)
+	coordinates := s.zeros(width, old+width)
 	// Always, (the block as given) = Q·coordinatesᵀ + w·weightsᵀ.
 	w, weights := block, dense.Identity(width)
 	floor := -1.0
 	for pass, settled := 0, false; pass < mostPasses && !settled && w.Cols > 0; pass++ {
-		overlaps := dense.Product(nil, s.q.N(), w.N())
+		overlaps := s.product(s.q.N(), w.N())
 		dense.MulAdd(nil, coordinates.Columns(0, old), 1, weights.N(), overlaps.T())
 		removed := kernel.Dot(overlaps.Data, overlaps.Data)
 		overlaps.Scale(-1)
 		dense.MulAdd(nil, w, 1, s.q.T(), overlaps.N())
-		gram := dense.Product(nil, w.T(), w.N())
+		gram := s.product(w.T(), w.N())
 		length := removed + gram.Trace()
 		if floor < 0 {
 			floor = noise * math.Sqrt(length)
 		}
 		var rotation dense.Matrix
 		var least float64
-		rotation, weights, least = whiten(gram, weights, floor)
+		rotation, weights, least = s.whiten(gram, weights, floor)
 		settled = least >= sound*length && removed <= slight*least
 		next := s.spare.Columns(0, rotation.Cols)
 		dense.Mul(nil, next, w.N(), rotation.N())
@@ -65,14 +66,14 @@ func (s *space) append(block dense.Matrix) dense.Matrix {
 
 // whiten returns the rotation that makes the columns with a Gram matrix orthonormal, and their weights after it.
 // It drops those whose weights are all below a floor. least is the least squared length of one that it keeps.
-func whiten(gram, weights dense.Matrix, floor float64) (rotation, after dense.Matrix, least float64) {
+func (s scratch) whiten(gram, weights dense.Matrix, floor float64) (rotation, after dense.Matrix, least float64) {
 	m := gram.Rows
 	unit := dense.PowerOfTwo(gram.Trace())
 	gram.Scale(1 / unit)
-	squares := dense.SmallEigen(gram, make([]float64, 4*m))
-	rotated := dense.Product(nil, weights.N(), gram.T())
+	squares := dense.SmallEigen(gram, s.zeros(4, m).Data)
+	rotated := s.product(weights.N(), gram.T())
 	sizes := rotated.ColumnSquares()
-	rotation, after, least = dense.New(m, m), dense.New(width, m), math.Inf(1)
+	rotation, after, least = s.zeros(m, m), s.zeros(width, m), math.Inf(1)
 	kept := 0
 	for c, square := range squares {
 		square = unit * max(square, lostSquare*slices.Max(squares))
@@ -101,7 +102,7 @@ func (s *space) keep(w dense.Matrix) {
 	s.q.Band(old, s.q.Rows).Copy(w.T())
 	image := s.spare.Columns(0, w.Cols)
 	s.a.MulRows(image, w, 0, false)
-	columns := dense.Product(nil, s.q.N(), image.N()).T().Clone()
+	columns := s.clone(s.product(s.q.N(), image.N()).T())
 	for c := range w.Cols {
 		s.projected = append(s.projected, columns.Row(c)[:old+c+1])
 	}
@@ -109,7 +110,7 @@ func (s *space) keep(w dense.Matrix) {
 
 // upper returns the upper triangle of QᵀAQ.
 func (s *space) upper() dense.Matrix {
-	h := dense.New(s.q.Rows, s.q.Rows)
+	h := s.zeros(s.q.Rows, s.q.Rows)
 	for c, column := range s.projected {
 		for r, entry := range column {
 			h.Set(r, c, entry)

@@ -30,10 +30,10 @@ const looseTop = 4
 type route struct {
 	*spectral.Problem
 	*Cut
-	k       int
-	parts   []*reduced
-	slabs   []*slab
-	offsets []int // of each part's rows in the projected matrix, after the interface's
+	k      int
+	parts  []*reduced
+	answer dense.Matrix // holds the parts' spaces until they are expanded
+	free   par.FreeList[*workspace]
 }
 
 // Solver finds the k smallest pairs of a projected matrix.
@@ -44,11 +44,13 @@ type Solver func(projected *operator.Symmetric, k int) (spectral.Solution, error
 func Smallest(p *spectral.Problem, c *Cut, k int, low float64, solve Solver) (spectral.Solution, error) {
 	stopped, tooSlow := spectral.Solution{Status: spectral.Stopped}, spectral.Solution{Status: spectral.TooSlow}
 	r := &route{Problem: p, Cut: c, k: k}
+	r.free.New = r.newWorkspace
 	defer r.release()
-	w, err := r.guessWindow(low)
+	w, err := r.guessWindow(low, solve)
 	if err != nil {
 		return stopped, err
 	}
+	r.answer = dense.New(r.N, k)
 	largest := max(math.Abs(w.low), math.Abs(w.high)) / looseTop
 	for range windows {
 		w.tolerance = r.partTolerance(largest)
@@ -56,7 +58,7 @@ func Smallest(p *spectral.Problem, c *Cut, k int, low float64, solve Solver) (sp
 		if err != nil {
 			return stopped, err
 		}
-		if !ok || r.offsets[r.Parts()] <= k {
+		if !ok || r.order() <= k {
 			return tooSlow, nil
 		}
 		s, err := solve(r.assemble(), k)
@@ -71,8 +73,11 @@ func Smallest(p *spectral.Problem, c *Cut, k int, low float64, solve Solver) (sp
 			wanted = wanted[1:]
 		}
 		if w.holds(wanted) && (len(wanted) == 0 || w.tolerance <= looseTop*r.partTolerance(s.Largest())) {
-			s.Vectors = r.expand(s.Vectors)
-			return s, r.Err()
+			if err := r.expand(s.Vectors); err != nil {
+				return stopped, err
+			}
+			s.Vectors = r.answer
+			return s, nil
 		}
 		w = w.around(wanted, r.Scale())
 		largest = s.Largest()
@@ -87,10 +92,32 @@ func (r *route) partTolerance(largest float64) float64 {
 }
 
 func (r *route) release() {
-	for _, s := range r.slabs {
-		s.release(r.Arena())
+	r.releaseSpaces()
+	for _, work := range r.free.Items() {
+		work.release()
 	}
-	r.slabs = nil
+}
+
+func (r *route) releaseSpaces() {
+	for _, work := range r.free.Items() {
+		for _, slab := range work.slabs {
+			mem.Release(r.Arena(), slab)
+		}
+		work.slabs = nil
+	}
+}
+
+// eachPart runs a step for every part, in parallel. Each has a workspace whose scratch arena is empty.
+func (r *route) eachPart(step func(number int, work *workspace) error) error {
+	return par.First(par.Map(r.Pool, len(r.pieces), 1, func(number, _ int) error {
+		if err := r.Err(); err != nil {
+			return err
+		}
+		work := r.free.Take()
+		defer r.free.Return(work)
+		defer work.step.Arena().Reset()
+		return step(number, work)
+	}))
 }
 
 // reduceParts reports false if a part's space would be too large.
@@ -99,50 +126,53 @@ func (r *route) reduceParts(w window) (bool, error) {
 	if uv := r.Matrix.UV; uv.Rows > 0 {
 		w.lowRank = length(uv.Row(0)) * length(uv.Row(1))
 	}
-	r.release()
-	r.parts = make([]*reduced, r.Parts())
-	slabSize := min(slabEntries, int(r.Bytes/8))
-	free := par.FreeList[*workspace]{New: func() *workspace { return &workspace{arena: r.Arena(), slabSize: slabSize} }}
+	r.releaseSpaces()
+	r.parts = make([]*reduced, len(r.pieces))
 	var tooLarge atomic.Bool
-	err := par.First(par.Map(r.Pool, r.Parts(), 1, func(number, _ int) error {
-		if err := r.Report("parts", float64(number)/float64(r.Parts())); err != nil || tooLarge.Load() {
+	var solved atomic.Int64
+	err := r.eachPart(func(number int, work *workspace) error {
+		if err := r.Report("parts", float64(number)/float64(len(r.pieces))); err != nil || tooLarge.Load() {
 			return err
 		}
-		work := free.Take()
-		defer free.Return(work)
-		p, err := r.open(r.Serial(), r.Matrix, number)
+		p, err := r.open(work.step, r.Matrix, number)
 		defer p.close()
-		if err == nil {
-			r.parts[number], err = p.reduce(w, work)
+		if err != nil {
+			return err
 		}
-		if r.parts[number] == nil {
+		part, q, err := p.reduce(w, work)
+		if part == nil {
 			tooLarge.Store(true)
+			return err
 		}
-		return err
-	}))
-	for _, work := range free.Items() {
-		r.slabs = append(r.slabs, work.slabs...)
-		mem.Release(r.Arena(), work.q)
-		mem.Release(r.Arena(), work.blocks)
-	}
+		part.rest = work.store(r.answer, r.pieces[number].vertices, q.Data)
+		r.parts[number] = part
+		solved.Add(width * int64(p.solves) * int64(p.n))
+		return nil
+	})
 	if err != nil || tooLarge.Load() {
 		return false, err
 	}
-	r.offsets = []int{len(r.Interface())}
-	solved := 0
-	for i, part := range r.parts {
-		r.offsets = append(r.offsets, r.offsets[i]+len(part.values))
-		solved += width * part.solves * part.q.Cols
-	}
-	r.Tally.Spend(par.Pieces(solved, r.N))
+	r.Tally.Spend(int(math.Ceil(float64(solved.Load()) / float64(r.N))))
 	r.Tally.Factorisations.Add(1)
 	return true, nil
 }
 
+// offsets returns where each part's rows start in the projected matrix, after the interface's; and then its order.
+func (r *route) offsets() []int {
+	offsets := []int{len(r.shared)}
+	for i, part := range r.parts {
+		offsets = append(offsets, offsets[i]+len(part.values))
+	}
+	return offsets
+}
+
+// order returns that of the projected matrix.
+func (r *route) order() int { return r.offsets()[len(r.parts)] }
+
 // assemble returns VᵀAV.
 func (r *route) assemble() *operator.Symmetric {
-	shared, place := r.Interface(), r.byVertex.Place
-	n := r.offsets[r.Parts()]
+	shared, place := r.shared, r.place
+	offsets, n := r.offsets(), r.order()
 	a := &operator.Symmetric{UV: dense.New(r.Matrix.UV.Rows, n), Norm: r.Norm, Floor: r.Matrix.Floor}
 	for row := range a.UV.Rows {
 		copy(a.UV.Row(row), sparse.Gather(r.Matrix.UV.Row(row), shared))
@@ -159,13 +189,13 @@ func (r *route) assemble() *operator.Symmetric {
 		}
 	}
 	for number, part := range r.parts {
-		first := r.offsets[number]
-		a.UV.Columns(first, r.offsets[number+1]).Copy(part.lowRank.N())
+		first := offsets[number]
+		a.UV.Columns(first, offsets[number+1]).Copy(part.lowRank.N())
 		a.Null = append(a.Null, part.null...)
 		for i, value := range part.values {
 			entries.Add(first+i, first+i, value)
 			for column, entry := range part.coupling.Row(i) {
-				j := int(place[part.boundary[column]])
+				j := int(place[r.pieces[number].boundary[column]])
 				entries.Add(first+i, j, entry)
 				entries.Add(j, first+i, entry)
 			}
@@ -175,19 +205,16 @@ func (r *route) assemble() *operator.Symmetric {
 	return a
 }
 
-// expand returns V·y.
-func (r *route) expand(y dense.Matrix) dense.Matrix {
-	x := dense.New(r.N, y.Cols)
-	for at, v := range r.Interface() {
-		copy(x.Row(int(v)), y.Row(at))
+// expand sets the answer to V·y.
+func (r *route) expand(y dense.Matrix) error {
+	for at, v := range r.shared {
+		copy(r.answer.Row(int(v)), y.Row(at))
 	}
-	r.For(len(r.slabs), func(i int) {
-		for _, number := range r.slabs[i].parts {
-			if !r.Cancelled() {
-				r.parts[number].expand(x, r.byVertex.Members(number), y.Band(r.offsets[number], r.offsets[number+1]))
-			}
-		}
-		r.slabs[i].release(r.Arena())
+	offsets := r.offsets()
+	return r.eachPart(func(number int, work *workspace) error {
+		part, vertices := r.parts[number], r.pieces[number].vertices
+		q := work.restore(r.answer, vertices, part)
+		part.expand(scratch{work.step.Arena()}, r.answer, q, y.Band(offsets[number], offsets[number+1]), vertices)
+		return nil
 	})
-	return x
 }

@@ -28,16 +28,22 @@ type window struct {
 // sample is a few parts, which stand for all.
 type sample struct {
 	*route
-	parts []*part
-	least int // of their own modes that a window must hold
+	parts   []*part
+	least   int     // of their own modes that a window must hold
+	ceiling float64 // at least the last wanted value
 }
 
 // guessWindow returns one that should hold the wanted values, given a bound below them. The k-th eigenvalue is at
 // most the k-th of all the parts' own (Cauchy's interlacing), and the pivots of a few parts count those.
-func (r *route) guessWindow(low float64) (w window, err error) {
+func (r *route) guessWindow(low float64, solve Solver) (w window, err error) {
+	ceiling, err := r.coarseBound(solve)
+	if err != nil {
+		return w, err
+	}
 	s := sample{
-		route: r,
-		parts: make([]*part, min(r.Parts(), max(leastSample, min(mostSample, r.Parts()/sampleShare)))),
+		route:   r,
+		ceiling: ceiling,
+		parts:   make([]*part, min(len(r.pieces), max(leastSample, min(mostSample, len(r.pieces)/sampleShare)))),
 	}
 	errs := par.Map(r.Pool, len(s.parts), 1, func(i, _ int) (err error) {
 		s.parts[i], err = r.open(r.Serial(), r.Matrix, r.atShare((float64(i)+0.5)/float64(len(s.parts))))
@@ -51,7 +57,7 @@ func (r *route) guessWindow(low float64) (w window, err error) {
 	if err := par.First(errs); err != nil {
 		return w, err
 	}
-	share := float64(vertices) / float64(r.N-len(r.Interface()))
+	share := float64(vertices) / float64(r.N-len(r.shared))
 	s.least = int(math.Ceil(surplus * share * float64(r.k+1)))
 	if low < 0 && s.count(0, narrowest*r.Scale()) == 0 { // as for most matrices whose smallest pairs are wanted
 		low = 0
@@ -68,6 +74,12 @@ func (r *route) guessWindow(low float64) (w window, err error) {
 // bracket returns distances from low with too few modes and with enough, and the modes at the second.
 func (s *sample) bracket(low float64) (below, above float64, modes int) {
 	below, above = narrowest*s.Scale(), s.Norm-low
+	if bounded := (s.ceiling - low) * (1 + nudge); below < bounded && bounded < above {
+		above = bounded
+		if s.count(low+above, nudge*above) < s.least {
+			return below, above, 0
+		}
+	}
 	for above > resolution*below && s.Err() == nil {
 		middle := math.Sqrt(below * above)
 		count := s.count(low+middle, nudge*middle)
@@ -96,10 +108,10 @@ func (s *sample) count(shift, step float64) (count int) {
 
 // atShare returns the part that has a given quantile of the parts' vertices.
 func (c *Cut) atShare(share float64) int {
-	left := int(share * float64(len(c.byVertex.Span(0, c.Parts()))))
+	left := int(share * float64(len(c.place)-len(c.shared)))
 	part := 0
-	for ; left >= len(c.byVertex.Members(part)); part++ {
-		left -= len(c.byVertex.Members(part))
+	for ; left >= len(c.pieces[part].vertices); part++ {
+		left -= len(c.pieces[part].vertices)
 	}
 	return part
 }
