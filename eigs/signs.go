@@ -9,10 +9,6 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/spectral"
 )
 
-// leading is the share of a vector's peak from which an entry sets its sign: not quite half, which
-// symmetric graphs hit exactly.
-const leading = 0.4999
-
 // fixSigns makes the first leading entry of each column positive.
 func fixSigns(pool *par.Pool, x dense.Matrix) {
 	peaks := par.Map(pool, x.Rows, spectral.RowGrain, func(lo, hi int) []float64 {
@@ -30,7 +26,7 @@ func fixSigns(pool *par.Pool, x dense.Matrix) {
 	for c := range signs {
 		least := 0.0
 		for _, peak := range peaks {
-			least = max(least, leading*peak[c])
+			least = max(least, spectral.Leading*peak[c])
 		}
 		first := spectral.RowGrain * slices.IndexFunc(peaks, func(peak []float64) bool { return peak[c] >= least })
 		for math.Abs(x.At(first, c)) < least {

@@ -37,6 +37,9 @@ type Cost struct {
 
 // Evidence says how a call that returned no error knows that it skipped no eigenvalue.
 func (c Cost) Evidence() string {
+	if c.Method == "passes" {
+		return "the signs of the pivots count no other eigenvalue below the last"
+	}
 	if c.Method == "substructuring" {
 		return "each part's space has every mode that its pivots count; on those spaces, " + c.search()
 	}

@@ -43,22 +43,21 @@ func undivided(n int) Components { return Components{Label: make([]int32, n), Co
 
 // ConnectedBy is Connected with only the edges that joins accepts.
 func ConnectedBy(p *par.Pool, m *sparse.Matrix, joins func(v, u int32) bool) Components {
-	parent := make(forest, m.Rows)
-	parent.reset()
+	parent := NewForest(nil, m.Rows)
 	watch := p.Watch()
 	for v := range parent {
 		if watch.Cancelled(steps(m, int32(v))) {
 			return undivided(m.Rows)
 		}
-		a := parent.root(int32(v))
+		a := parent.Root(int32(v))
 		for _, u := range m.Idx[m.Ptr[v]:m.Ptr[v+1]] {
 			if parent[u] != a && (joins == nil || joins(int32(v), u)) {
-				b := parent.root(u)
+				b := parent.Root(u)
 				parent[max(a, b)], a = min(a, b), min(a, b)
 			}
 		}
 	}
-	return parent.components()
+	return parent.Components()
 }
 
 // Strong returns the strong components (Tarjan 1972). No edge leads to a higher label.

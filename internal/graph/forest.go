@@ -1,15 +1,21 @@
 package graph
 
-// forest is a union-find structure in which a parent always precedes its child.
-type forest []int32
+import "github.com/eigenwalk/eigenwalk/internal/mem"
 
-func (f forest) reset() {
+// Forest is a union-find structure in which a parent always precedes its child.
+type Forest []int32
+
+// NewForest returns n trees of one vertex each, in an arena.
+func NewForest(in *mem.Arena, n int) Forest {
+	f := mem.Make[int32](in, n)
 	for v := range f {
 		f[v] = int32(v)
 	}
+	return f
 }
 
-func (f forest) root(v int32) int32 {
+// Root returns that of a vertex's tree.
+func (f Forest) Root(v int32) int32 {
 	for f[v] != v {
 		f[v] = f[f[v]]
 		v = f[v]
@@ -17,15 +23,15 @@ func (f forest) root(v int32) int32 {
 	return v
 }
 
-// join joins the trees of two vertices, and returns their root.
-func (f forest) join(v, u int32) int32 {
-	a, b := f.root(v), f.root(u)
+// Join joins the trees of two vertices, and returns their root.
+func (f Forest) Join(v, u int32) int32 {
+	a, b := f.Root(v), f.Root(u)
 	f[max(a, b)] = min(a, b)
 	return min(a, b)
 }
 
-// components numbers the trees, in the forest's storage.
-func (f forest) components() Components {
+// Components numbers the trees, in the forest's storage.
+func (f Forest) Components() Components {
 	c := Components{Label: f}
 	for v, up := range f {
 		if int(up) == v {

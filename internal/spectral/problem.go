@@ -15,6 +15,10 @@ import (
 // RowGrain is the number of rows in a piece of parallel work.
 const RowGrain = 4096
 
+// Leading is the share of a vector's peak from which an entry sets its sign: not quite half, which
+// symmetric graphs hit exactly.
+const Leading = 0.4999
+
 // Problem asks for the smallest eigenpairs of a symmetric matrix A of order N.
 type Problem struct {
 	*job.Job
