@@ -11,17 +11,12 @@ import (
 
 // fixSigns makes the first leading entry of each column positive.
 func fixSigns(pool *par.Pool, x dense.Matrix) {
-	peaks := par.Map(pool, x.Rows, spectral.RowGrain, func(lo, hi int) []float64 {
-		peak := make([]float64, x.Cols)
-		for i := lo; i < hi; i++ {
-			for c, v := range x.Row(i)[:len(peak)] {
-				if size := math.Abs(v); size > peak[c] {
-					peak[c] = size
-				}
-			}
-		}
-		return peak
-	})
+	peaks := par.Map(
+		pool,
+		x.Rows,
+		spectral.RowGrain,
+		func(lo, hi int) []float64 { return x.Band(lo, hi).ColumnPeaks() },
+	)
 	signs := make([]float64, x.Cols)
 	for c := range signs {
 		least := 0.0

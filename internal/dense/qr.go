@@ -2,6 +2,7 @@ package dense
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
@@ -61,6 +62,19 @@ func (m Matrix) ColumnSquares() []float64 {
 		}
 	}
 	return squares
+}
+
+// ColumnPeaks returns the largest magnitude in each column.
+func (m Matrix) ColumnPeaks() []float64 {
+	peaks := make([]float64, m.Cols)
+	for i := range m.Rows {
+		for c, v := range m.Row(i)[:len(peaks)] {
+			if size := math.Abs(v); size > peaks[c] {
+				peaks[c] = size
+			}
+		}
+	}
+	return peaks
 }
 
 // pivot reflects the longest column onto an axis, at least once and until no squared length is

@@ -138,3 +138,6 @@ func (j *Job) within(limit float64, lanes int) *Job {
 	own.settings.Workers = max(1, j.Workers()/lanes)
 	return &own
 }
+
+// Left returns the bytes that the job may still take.
+func (j *Job) Left() float64 { return j.budget.left() }

@@ -2,6 +2,8 @@ package markov
 
 import (
 	"github.com/eigenwalk/eigenwalk/internal/frontal"
+	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
 
 // Censor shows the rates of the chain that is left on a plan's kept vertices and any hub, as a square matrix.
@@ -9,7 +11,6 @@ func (w *Walk) Censor(plan *frontal.Plan, show func(rates []float64)) error {
 	if err := w.Fits("GTH", 8*plan.WorkingEntries()); err != nil {
 		return err
 	}
-	w.Paired()
 	g := newGTH(w, plan, nil, floats{w.Job})
 	g.links.Complement = show
 	return g.factor("Perron vector", func(int) func(*frontal.Block[float64]) { return g.eliminate })
@@ -24,7 +25,6 @@ func (w *Walk) SolveLinked(
 	if err := w.Fits("GTH", gthBytes(plan)); err != nil {
 		return nil, Range{}, err
 	}
-	w.Paired()
 	g := newGTH(w, plan, nil, floats{w.Job})
 	g.links.Elements = elements
 	g.kept = kept
@@ -37,4 +37,10 @@ func (w *Walk) SolveLinked(
 		exits[pivots-1] = 1 // the last pivot has no exit
 	}
 	return psi, rangeOf(w.Pool, psi[:pivots], exits), nil
+}
+
+// Piece returns the walk on some of a graph's edges, given the degrees in the whole graph and where its jumps land.
+// It serves only for elimination.
+func Piece(j *job.Job, edges *sparse.Paired, degrees []float64, eta float64, landing []float64) *Walk {
+	return &Walk{Job: j, N: edges.Rows, paired: edges, Degree: degrees, Eta: eta, Landing: landing}
 }

@@ -64,7 +64,15 @@ func (s *Symmetric) Weights(p *par.Pool, x dense.Matrix) dense.Matrix {
 	k := dense.SumOver(p, x.Rows, s.UV.Rows, x.Cols, func(k dense.Matrix, lo, hi int) {
 		dense.MulAdd(nil, k, 1, s.UV.Columns(lo, hi).N(), x.Band(lo, hi).N())
 	})
-	return dense.Product(nil, dense.Over(2, 2, []float64{0, -0.5, -0.5, 0}).N(), k.N())
+	return WeightsOf(k)
+}
+
+// WeightsOf is Weights, given UV·x.
+func WeightsOf(products dense.Matrix) dense.Matrix {
+	if products.Rows == 0 {
+		return products
+	}
+	return dense.Product(nil, dense.Over(2, 2, []float64{0, -0.5, -0.5, 0}).N(), products.N())
 }
 
 // MulRows sets y to the rows of A·x that start at row first, given the Weights of x; with minus,
