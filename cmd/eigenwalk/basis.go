@@ -7,9 +7,11 @@ import (
 	"github.com/eigenwalk/eigenwalk/basis"
 	"github.com/eigenwalk/eigenwalk/basis/wavelet"
 	"github.com/eigenwalk/eigenwalk/eigs"
+	"github.com/eigenwalk/eigenwalk/internal/graphfile"
 	"github.com/eigenwalk/eigenwalk/laplacian"
 	"github.com/eigenwalk/eigenwalk/matio"
 	"github.com/eigenwalk/eigenwalk/perron"
+	"github.com/eigenwalk/eigenwalk/spectrum"
 )
 
 type basisCommand struct {
@@ -17,6 +19,7 @@ type basisCommand struct {
 	teleportFlag
 	solverFlags
 	partFlags
+	scratchFlag
 	K          int             `short:"k" required:"" placeholder:"K" help:"Number of vectors."`
 	Laplacian  laplacian.Kind  `enum:"normalized,combinatorial,random-walk,beltrami" default:"normalized" help:"One of ${enum}; the last two need --undirected."`
 	Undirected bool            `help:"Use the undirected graph (W + Wᵀ)/2."`
@@ -31,6 +34,7 @@ type basisCommand struct {
 
 func (basisCommand) Help() string {
 	return `By default the walk teleports only if the graph is not strongly connected, with eta = 1 − min(0.01, 1/n).
+A job that does not fit in memory runs in passes over a scratch folder, and resumes if it is run again.
 
 Examples:
 
@@ -43,14 +47,30 @@ func (c *basisCommand) Run(s *session) error {
 	if err := checkOutputs(c.Output, c.Plot); err != nil {
 		return err
 	}
-	in, err := c.readWalk(s)
-	if err != nil {
-		return err
+	return c.routes().run(s)
+}
+
+func (c *basisCommand) routes() twoRoutes {
+	routes := twoRoutes{
+		inputFlags: &c.inputFlags,
+		output:     c.Output,
+		vectors:    c.K,
+		psi:        !c.Undirected,
+		shrinks:    c.Component == basis.Largest,
+		inMemory:   c.runInMemory,
 	}
-	if err := in.checkDistinct(c.K); err != nil {
-		return err
+	if c.suitsPasses() {
+		routes.inPasses = c.runInPasses
 	}
-	o := basis.Options{
+	return routes
+}
+
+func (c *basisCommand) suitsPasses() bool {
+	return c.Parts == 0 && !c.Wavelets && c.Start == "" && c.Plot == "" && allowsGTH(c.Perron) && c.Method == eigs.Auto
+}
+
+func (c *basisCommand) basisOptions(s *session) basis.Options {
+	return basis.Options{
 		Settings:  s.settings,
 		Laplacian: c.Laplacian,
 		Eta:       c.eta(),
@@ -59,6 +79,34 @@ func (c *basisCommand) Run(s *session) error {
 		Eigs:      c.Method,
 		Tolerance: c.Tolerance,
 	}
+}
+
+func (c *basisCommand) runInPasses(s *session, g *graphfile.Graph) (*spectrum.Stored, error) {
+	if c.Undirected {
+		s.report(fields{"mirrored": true}, "")
+	} else if g.Rescaled {
+		reportRescaled(s)
+	}
+	start := time.Now()
+	stored, err := basis.InPasses(s.ctx, g, c.K,
+		&basis.PassOptions{Options: c.basisOptions(s), Undirected: c.Undirected, Scratch: c.Scratch})
+	if err != nil {
+		return nil, err
+	}
+	c.reportBasis(s, &stored.Basis)
+	s.finished(start)
+	return stored, nil
+}
+
+func (c *basisCommand) runInMemory(s *session) error {
+	in, err := c.readWalk(s)
+	if err != nil {
+		return err
+	}
+	if err := in.checkDistinct(c.K); err != nil {
+		return err
+	}
+	o := c.basisOptions(s)
 	if c.Start != "" {
 		if err := in.loadStart(s, c.Start, &o); err != nil {
 			return err
@@ -84,14 +132,18 @@ func (c *basisCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	c.reportBasis(s, b)
+	s.finished(start)
+	return c.save(s, in, b)
+}
+
+func (c *basisCommand) reportBasis(s *session, b *basis.Basis) {
 	if b.Vertices != nil {
 		s.report(fields{"kept": len(b.Vertices)}, "kept the largest component: %d vertices", len(b.Vertices))
 	}
 	c.reportRecipe(s, b.Recipe)
 	reportSpectrum(s,
 		&eigs.Result{Values: b.Values, Gap: b.Gap, CutsCluster: b.CutsCluster, Residual: b.Residual, Cost: b.Cost})
-	s.finished(start)
-	return c.save(s, in, b)
 }
 
 func (c *basisCommand) runWavelets(s *session, in *input) error {

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/eigenwalk/eigenwalk/internal/graphfile"
 	"github.com/eigenwalk/eigenwalk/matio"
 	"github.com/eigenwalk/eigenwalk/smdp"
 	"github.com/eigenwalk/eigenwalk/value"
@@ -110,7 +111,7 @@ func shortRow(sums []float64, gamma float64) int {
 	)
 	excess := slices.Max(sums) - 1
 	// Probabilities that are all lost in rounding would make no walk at all.
-	if excess > sumSlack || slices.Max(sums) < rounding {
+	if excess > graphfile.SumSlack || slices.Max(sums) < rounding {
 		return -1
 	}
 	lack := max(rounding, tolerated*(1-gamma), 4*excess)

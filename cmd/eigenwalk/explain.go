@@ -8,16 +8,19 @@ import (
 	"unicode"
 
 	"github.com/eigenwalk/eigenwalk"
-	"github.com/eigenwalk/eigenwalk/matio"
+	"github.com/eigenwalk/eigenwalk/internal/graphfile"
 )
 
 // explain words an error of the library for the command's user: with the file's names for the
 // vertices, and the flags of that command that would help.
 func (s *session) explain(err error, command string) string {
 	text := err.Error()
+	if _, ok := errors.AsType[*eigenwalk.InterfaceError](err); ok && command == "basis" {
+		return text + "; give it more memory, or use --parts for a basis in parts"
+	}
 	in := s.input
 	if in == nil {
-		return text + settlingFlags(err)
+		return text + graphfile.SettlingFlags(err)
 	}
 	if e, ok := errors.AsType[*eigenwalk.ReducibleError](err); ok {
 		if in.labels != nil || in.FirstVertex != 0 {
@@ -37,7 +40,7 @@ func (s *session) explain(err error, command string) string {
 		named := fmt.Sprintf("the entry for %s and %s is %v: %s", in.quoted(row), in.quoted(col), e.Value, e.Problem)
 		return strings.Replace(text, e.Error(), named, 1)
 	}
-	return text + settlingFlags(err)
+	return text + graphfile.SettlingFlags(err)
 }
 
 // reducibleFlags names the flags of a command that deal with a reducible chain.
@@ -53,27 +56,6 @@ func reducibleFlags(e *eigenwalk.ReducibleError, command string) string {
 		return " (--eta 0.85, say, or --component largest)"
 	}
 	return ""
-}
-
-// settlingFlags names the flags that settle how a file is read, if that is what an error is about.
-func settlingFlags(err error) string {
-	bad, ok := errors.AsType[*matio.FormatError](err)
-	if !ok || bad.Option == "" {
-		return ""
-	}
-	name := strings.ToLower(bad.Option)
-	var flags []string
-	for _, value := range bad.Values {
-		switch value {
-		case "true":
-			flags = append(flags, "--"+name)
-		case "false":
-			flags = append(flags, "--no-"+name)
-		default:
-			flags = append(flags, "--"+name+" "+value)
-		}
-	}
-	return "; settle it with " + strings.Join(flags, " or ")
 }
 
 // name describes a vertex as its file does.

@@ -3,6 +3,7 @@ package main
 import (
 	"slices"
 
+	"github.com/eigenwalk/eigenwalk/internal/graphfile"
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/markov"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
@@ -39,7 +40,7 @@ func (c *infoCommand) Run(s *session) error {
 	pool := j.Pool
 	symmetric := m.Pair(pool, j.Arena()).CheckSymmetric(pool) == nil
 	negative := slices.ContainsFunc(m.Val, func(v float64) bool { return v < 0 })
-	notOne := func(sum float64) bool { return !isOne(sum) }
+	notOne := func(sum float64) bool { return !graphfile.IsOne(sum) }
 	rowsOne := !slices.ContainsFunc(m.RowSums(pool), notOne)
 	columnsOne := !slices.ContainsFunc(columnSums(m), notOne)
 	s.report(fields{"symmetric": symmetric, "negative": negative}, "")

@@ -61,7 +61,7 @@ type input struct {
 
 	format        matio.Format
 	matrix        *csr.Matrix
-	states        int // if it is a decision process, which has no matrix
+	states        int // if it has no matrix: it is a decision process, or is streamed
 	labels        matio.Labels
 	vertexWeights *mat.Dense  // if it came from a METIS file with them
 	grid          *env.Grid   // if it came from a map
@@ -77,7 +77,7 @@ type input struct {
 	pointLabels matio.Labels
 }
 
-// dims returns the shape of the matrix, or for a decision process, its number of states twice.
+// dims returns the shape of the matrix, or if there is none, the number of states twice.
 func (in *input) dims() (rows, cols int) {
 	if in.matrix == nil {
 		return in.states, in.states
@@ -177,7 +177,7 @@ func (f *inputFlags) readAs(s *session, chain *smdp.ChainOptions) (*input, error
 	)
 	reportReading(s, file.Reading)
 	if in.transposed {
-		s.report(fields{"transposed": true}, "it was transposed")
+		reportTransposed(s, false)
 	}
 	if file.Matrix == nil && file.Points == nil {
 		f.reportWorld(s, file, in, chain)

@@ -135,7 +135,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	whole := job.New(ctx, s.settings)
 	defer whole.End()
-	defer guardMemory(s.settings.MemoryLimit, stderr)()
+	s.guard = guardMemory(s.settings.MemoryLimit, stderr)
+	defer s.guard.stop()
 	err = profiled(c.Profile, func() error { return parsed.Run(s) })
 	bar.clear()
 	if err == nil {

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
+	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 )
@@ -35,41 +38,73 @@ func (s *session) hold(bytes float64) {
 	s.settings = j.Rest()
 }
 
-// guardMemory holds the process to a limit, until the function that it returns is called. Each step
-// declares its arrays, but not its garbage; so the guard has that collected, and ends the process if
-// it is still too large. With no limit, it only tells the collector what the system allows.
-func guardMemory(limit int64, stderr io.Writer) (stop func()) {
+// guard holds the process to a limit. Each step declares its arrays, but not its garbage; so the guard
+// has that collected, and ends the work if the process is still too large.
+type guard struct {
+	limit   int64
+	earlier int64 // the collector's limit
+	stderr  io.Writer
+	done    chan struct{}
+	victim  atomic.Pointer[victim]
+}
+
+// victim is work that the guard ends in place of the process, since there is another way to do it.
+type victim struct {
+	cancel context.CancelCauseFunc
+	ended  chan struct{}
+}
+
+// guardMemory starts a guard. With no limit, it only tells the collector what the system allows.
+func guardMemory(limit int64, stderr io.Writer) *guard {
+	g := &guard{limit: limit, stderr: stderr, done: make(chan struct{})}
 	if limit == 0 {
-		earlier := debug.SetMemoryLimit(int64(mem.Limit()))
-		return func() { debug.SetMemoryLimit(earlier) }
+		g.earlier = debug.SetMemoryLimit(int64(mem.Limit()))
+		return g
 	}
-	earlier := debug.SetMemoryLimit(min(limit+guardSlack, debug.SetMemoryLimit(-1)))
-	done := make(chan struct{})
-	go watchResident(limit, done, stderr)
+	g.earlier = debug.SetMemoryLimit(min(limit+guardSlack, debug.SetMemoryLimit(-1)))
+	go g.watch()
+	return g
+}
+
+func (g *guard) stop() {
+	close(g.done)
+	debug.SetMemoryLimit(g.earlier)
+}
+
+// sacrifice lets the guard cancel some work, which must call release once it has ended.
+func (g *guard) sacrifice(cancel context.CancelCauseFunc) (release func()) {
+	v := &victim{cancel: cancel, ended: make(chan struct{})}
+	g.victim.Store(v)
 	return func() {
-		close(done)
-		debug.SetMemoryLimit(earlier)
+		g.victim.Store(nil)
+		close(v.ended)
 	}
 }
 
-func watchResident(limit int64, done <-chan struct{}, stderr io.Writer) {
-	collectAt := limit
+func (g *guard) watch() {
+	collectAt := g.limit
 	for ticks := time.Tick(guardPeriod); ; {
 		select {
-		case <-done:
+		case <-g.done:
 			return
 		case <-ticks:
 		}
 		if resident() <= collectAt {
 			continue
 		}
+		v := g.victim.Load() // before the look, since work that ends meanwhile leaves its garbage
 		debug.FreeOSMemory()
 		live := resident()
-		if live > limit+guardSlack {
-			fmt.Fprintf(stderr, "eigenwalk: the work needs more than the %.3g GB of --memory\n", float64(limit)/1e9)
+		switch {
+		case live <= g.limit+guardSlack:
+			collectAt = max(g.limit, live+guardStep)
+		case v != nil:
+			v.cancel(&eigenwalk.MemoryError{What: "the work", Needed: live, Limit: g.limit})
+			<-v.ended
+		default:
+			fmt.Fprintf(g.stderr, "eigenwalk: the work needs more than the %.3g GB of --memory\n", float64(g.limit)/1e9)
 			os.Exit(exitFailed)
 		}
-		collectAt = max(limit, live+guardStep)
 	}
 }
 

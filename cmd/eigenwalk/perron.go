@@ -11,9 +11,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/eigenwalk/eigenwalk/cmd/eigenwalk/internal/picture"
+	"github.com/eigenwalk/eigenwalk/internal/graphfile"
 	"github.com/eigenwalk/eigenwalk/matio"
 	"github.com/eigenwalk/eigenwalk/perron"
 	"github.com/eigenwalk/eigenwalk/smdp"
+	"github.com/eigenwalk/eigenwalk/spectrum"
 )
 
 type teleportFlag struct {
@@ -89,6 +91,7 @@ func (in *input) padded(x []float64) []float64 {
 type perronCommand struct {
 	walkFlags
 	chainFlags
+	scratchFlag
 	Method    perron.Method `enum:"auto,gth,dense-gth,complementation,power,gauss-seidel,krylov,aggregation" default:"auto" help:"One of ${enum}."`
 	Tolerance float64       `placeholder:"X" help:"The relative error that an iterative method leaves in any component, from 1e-13 to 1e-2 (default: 1e-9)."`
 	From      []string      `placeholder:"V,..." help:"Find the personalised PageRank of each of these vertices, as the file names them."`
@@ -102,7 +105,7 @@ type perronCommand struct {
 
 func (perronCommand) Help() string {
 	return `The walk does not teleport unless asked. Each vertex of --from, or each column of --teleport, gets
-a vector of its own.
+a vector of its own. A job that does not fit in memory runs in passes over a scratch folder.
 
 Examples:
 
@@ -116,6 +119,65 @@ func (c *perronCommand) Run(s *session) error {
 	if err := checkOutputs(c.Output, c.Plot); err != nil {
 		return err
 	}
+	return c.routes().run(s)
+}
+
+func (c *perronCommand) routes() twoRoutes {
+	routes := twoRoutes{
+		inputFlags: &c.inputFlags,
+		graph:      graphfile.Options{RowOptions: smdp.RowOptions{Chain: true}, BothWays: c.Undirected},
+		output:     c.Output,
+		psi:        true,
+		inMemory:   c.runInMemory,
+	}
+	if c.suitsPasses() {
+		routes.inPasses = c.runInPasses
+	}
+	return routes
+}
+
+// allowsGTH reports whether a flag leaves room for the method that passes use.
+func allowsGTH(m perron.Method) bool { return m == "" || m == perron.Auto || m == perron.GTH }
+
+// gthTolerance is the relative error that GTH leaves in any component.
+const gthTolerance = 1e-11
+
+func (c *perronCommand) suitsPasses() bool {
+	return c.Teleport == "" && c.From == nil && c.Start == "" && !c.Classes && !c.Log && c.Plot == "" &&
+		!c.Pooled && allowsGTH(c.Method) && (c.Tolerance == 0 || c.Tolerance >= gthTolerance)
+}
+
+func (c *perronCommand) runInPasses(s *session, g *graphfile.Graph) (*spectrum.Stored, error) {
+	rates, err := c.areRates(s, s.input, true)
+	if err != nil {
+		return nil, err
+	}
+	if !rates && g.Rescaled {
+		reportRescaled(s)
+	}
+	start := time.Now()
+	stored, err := perron.InPasses(s.ctx, g,
+		&perron.PassOptions{Settings: s.settings, Eta: c.eta(), Rates: rates, Scratch: c.Scratch})
+	if err != nil {
+		return nil, err
+	}
+	reportEffort(s, &perron.Result{
+		Method:        stored.Perron,
+		Tolerance:     gthTolerance,
+		Residual:      stored.Residual,
+		FactorEntries: stored.Cost.FactorEntries,
+	})
+	s.finished(start)
+	top := leaders{count: int(c.Top)}
+	err = stored.EachPsi(s.ctx, func(band []float64) error {
+		top.add(band)
+		return nil
+	})
+	top.report(s, s.input, "psi")
+	return stored, err
+}
+
+func (c *perronCommand) runInMemory(s *session) error {
 	in, err := c.readChain(s, smdp.ChainOptions{Continuing: true})
 	if err != nil {
 		return err
@@ -253,22 +315,4 @@ func (c *perronCommand) solveClasses(s *session, in *input, o *perron.Options) (
 	s.report(fields{"classes": len(classes), "tolerance": tolerance},
 		"%d closed classes, on each of which the vector sums to 1; tolerance %g", len(classes), tolerance)
 	return psi, saved, nil
-}
-
-// reportTop lists the vertices with the largest components; key is their name in the JSON.
-func (in *input) reportTop(s *session, key string, psi []float64, count int) {
-	var top []int
-	for v, p := range psi {
-		if len(top) < count || count > 0 && p > psi[top[count-1]] {
-			at, _ := slices.BinarySearchFunc(top, v,
-				func(u, v int) int { return cmp.Or(cmp.Compare(psi[v], psi[u]), u-v) })
-			top = slices.Insert(top, at, v)[:min(count, len(top)+1)]
-		}
-	}
-	list := []fields{}
-	for _, v := range top {
-		list = append(list, fields{"vertex": v, "name": in.name(v), key: psi[v]})
-		s.report(nil, "  %-12.6g %s", psi[v], printable(in.name(v)))
-	}
-	s.report(fields{"top": list}, "")
 }

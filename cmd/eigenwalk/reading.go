@@ -2,11 +2,10 @@ package main
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/graphfile"
 	"github.com/eigenwalk/eigenwalk/matio"
 	"github.com/eigenwalk/eigenwalk/smdp"
 )
@@ -46,17 +45,10 @@ func reportReading(s *session, r matio.Reading) {
 
 // reportWorld says which graph or chain a map or transitions became.
 func (f *inputFlags) reportWorld(s *session, file *matio.Input, in *input, chain *smdp.ChainOptions) {
-	s.report(fields{"graph": f.Graph, "self_transitions": chain != nil}, "")
+	f.reportVertices(s, chain != nil, file.Grid != nil || file.Format == matio.Tra)
 	if chain == nil {
-		s.report(nil, "the graph on %s, without self-transitions", f.Graph)
 		return
 	}
-	policy := "as often as the file does"
-	if file.Grid != nil || file.Format == matio.Tra {
-		policy = "all alike"
-	}
-	s.report(nil, "the chain on %s, with self-transitions; a step is one decision, and a state takes its actions %s",
-		f.Graph, policy)
 	reportRescaling(s, in.pairSums)
 	if chain.Continuing && slices.ContainsFunc(file.Samples, func(t smdp.Transition) bool { return t.Done }) {
 		s.report(fields{"continuing": true}, "where an episode is done, the walk goes on from its next state")
@@ -66,15 +58,25 @@ func (f *inputFlags) reportWorld(s *session, file *matio.Input, in *input, chain
 	}
 }
 
-// labelsFor returns the labels to save at path. A table numbers unnamed vertices as their file does.
-func (in *input) labelsFor(path string) matio.Labels {
-	named := slices.ContainsFunc(in.labels, func(l matio.Label) bool { return l.Name != "class" })
-	if named || !strings.EqualFold(filepath.Ext(path), ".csv") {
-		return in.labels
+// reportVertices says whether a world became a chain or a graph for bases, and on which vertices.
+func (f *inputFlags) reportVertices(s *session, chain, exact bool) {
+	s.report(fields{"graph": f.Graph, "self_transitions": chain}, "")
+	if !chain {
+		s.report(nil, "the graph on %s, without self-transitions", f.Graph)
+		return
 	}
-	n, _ := in.matrix.Dims()
-	numbers := par.Fill(nil, n, func(v int) int { return v + in.FirstVertex })
-	return append(matio.Labels{{Name: "vertex", Numbers: numbers}}, in.labels...)
+	policy := "as often as the file does"
+	if exact {
+		policy = "all alike"
+	}
+	s.report(nil, "the chain on %s, with self-transitions; a step is one decision, and a state takes its actions %s",
+		f.Graph, policy)
+}
+
+// labelsFor returns the labels to save at path.
+func (in *input) labelsFor(path string) matio.Labels {
+	n, _ := in.dims()
+	return graphfile.LabelsFor(path, in.labels, n, in.FirstVertex)
 }
 
 // shortList joins the first few words, and counts the rest.

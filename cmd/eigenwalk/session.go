@@ -22,6 +22,7 @@ type session struct {
 	stderr   io.Writer
 	flags    []string // those that the user gave the command
 	settings eigenwalk.Settings
+	guard    *guard
 	input    *input // once it is read
 
 	fields  map[string]any

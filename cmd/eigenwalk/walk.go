@@ -3,18 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/internal/graphfile"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 	"github.com/eigenwalk/eigenwalk/matio"
 	"github.com/eigenwalk/eigenwalk/smdp"
 )
-
-// sumSlack is how far from 1 probabilities may sum: they are often saved with only a few digits.
-const sumSlack = 2e-3
 
 // walkFlags say which chain a command works on.
 type walkFlags struct {
@@ -47,24 +44,30 @@ func (f *inputFlags) readWalk(s *session) (*input, error) {
 // or a generator's rates. If they only may be, it asks.
 func (f *inputFlags) orient(s *session, in *input) error {
 	m := sparse.Open(in.matrix)
-	written := slices.Contains([]matio.Format{matio.MatrixMarket, matio.NumPy, matio.Matrix}, in.format)
-	if f.Transpose != nil || !written || m.Rows != m.Cols || m.Rows == 0 {
+	if f.Transpose != nil || !graphfile.MayGoByColumns(in.format) || m.Rows != m.Cols || m.Rows == 0 {
 		return nil
 	}
-	rows := m.RowSums(par.New(0))
-	columns := columnSums(m)
-	fractional := slices.ContainsFunc(m.Val, func(v float64) bool { return v != math.Trunc(v) })
-	switch {
-	case fractional && stochastic(columns) && !stochastic(rows), generator(m, columns) && !generator(m, rows):
+	byColumns, err := graphfile.Sums{
+		Rows:       m.RowSums(par.New(0)),
+		Columns:    columnSums(m),
+		Diagonal:   func(i int) float64 { return m.At(i, i) },
+		Fractional: slices.ContainsFunc(m.Val, graphfile.IsFraction),
+	}.ByColumns()
+	if byColumns {
 		in.matrix = in.matrix.Transpose()
 		in.transposed = true
-		s.report(fields{"transposed": true},
-			"its columns, not its rows, are the transitions, so it was transposed (--no-transpose prevents this)")
-	case fractional && isOne(slices.Max(columns)) && slices.Max(rows) > 1+sumSlack:
-		return errors.New("no column sums to more than 1, but a row does, so entry (i, j) could be the probability " +
-			"of a step from j to i, or the weight of an edge from i to j; settle it with --transpose or --no-transpose")
+		reportTransposed(s, true)
 	}
-	return nil
+	return err
+}
+
+// reportTransposed says that the matrix was transposed: as asked, or because of its sums.
+func reportTransposed(s *session, bySums bool) {
+	said := "it was transposed"
+	if bySums {
+		said = "its columns, not its rows, are the transitions, so it was transposed (--no-transpose prevents this)"
+	}
+	s.report(fields{"transposed": true}, "%s", said)
 }
 
 func columnSums(m *sparse.Matrix) []float64 {
@@ -73,23 +76,6 @@ func columnSums(m *sparse.Matrix) []float64 {
 		sums[j] += m.Val[at]
 	}
 	return sums
-}
-
-func isOne(sum float64) bool { return math.Abs(sum-1) <= sumSlack }
-
-// stochastic reports whether each sum is 1, or a dead end's 0.
-func stochastic(sums []float64) bool {
-	return !slices.ContainsFunc(sums, func(sum float64) bool { return sum != 0 && !isOne(sum) })
-}
-
-// generator reports whether each sum is 0 beside m's diagonal, which is not positive.
-func generator(m *sparse.Matrix, sums []float64) bool {
-	for i, sum := range sums {
-		if math.Abs(sum) > -sumSlack*m.At(i, i) {
-			return false
-		}
-	}
-	return true
 }
 
 // mirror adds each edge the other way too, unless the matrix is symmetric. A loop still counts once.
@@ -121,9 +107,13 @@ func (in *input) mirror(s *session) error {
 			}
 		}
 		in.matrix = sparse.Seal[csr.Matrix](sparse.Build(pool, m.Rows, m.Cols, m.Grain(), size, fill))
-		s.report(fields{"mirrored": true}, "each edge was also added the other way")
+		reportDoubled(s)
 	}
 	return nil
+}
+
+func reportDoubled(s *session) {
+	s.report(fields{"mirrored": true}, "each edge was also added the other way")
 }
 
 // walk returns the matrix to solve: the graph's, with the vertex for the end if it has one.
@@ -161,7 +151,7 @@ func (in *input) stopShortRows(sums []float64) error {
 	m := sparse.Open(in.matrix)
 	var entries sparse.Triplets
 	for i, sum := range sums {
-		if sum > 1+sumSlack {
+		if sum > 1+graphfile.SumSlack {
 			return fmt.Errorf("the row of %s sums to %.6g, so it cannot be probabilities; give --rescale",
 				in.quoted(i), sum)
 		}
@@ -180,14 +170,19 @@ func (in *input) stopShortRows(sums []float64) error {
 func (in *input) rowSums() []float64 { return sparse.Open(in.walk()).RowSums(par.New(0)) }
 
 // mayBeRates reports whether a .tra file that declares no rates has rows that no DTMC has.
-func (in *input) mayBeRates() bool { return in.format == matio.Tra && !stochastic(in.rowSums()) }
+func (in *input) mayBeRates() bool {
+	return in.format == matio.Tra && !graphfile.Stochastic(in.rowSums())
+}
 
 // reportRescaling says whether dividing the rows by these sums changes them, and returns that.
 func reportRescaling(s *session, sums []float64) bool {
-	const rounding = 1e-12
-	changed := slices.ContainsFunc(sums, func(sum float64) bool { return sum != 0 && math.Abs(sum-1) > rounding })
+	changed := slices.ContainsFunc(sums, graphfile.Rescales)
 	if changed {
-		s.report(fields{"rescaled": true}, "each row was rescaled to sum to 1")
+		reportRescaled(s)
 	}
 	return changed
+}
+
+func reportRescaled(s *session) {
+	s.report(fields{"rescaled": true}, "each row was rescaled to sum to 1")
 }
