@@ -9,6 +9,7 @@
 //   - perron finds a walk's stationary (Perron) vector.
 //   - laplacian builds directed and undirected Laplacians.
 //   - eigs finds extreme eigenpairs of a symmetric matrix or operator.
+//   - linear solves positive definite and Laplacian systems.
 //   - basis goes from weights to the smoothest eigenvectors in one call.
 //   - smdp and smdp/rpi learn to act on such a basis.
 //

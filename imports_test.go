@@ -25,7 +25,15 @@ func TestSolversCompileFewModules(t *testing.T) {
 		module, "gonum.org/v1/gonum", "golang.org/x/sys",
 		"github.com/KimMachineGun/automemlimit", "github.com/pbnjay/memory", // the limits of the process
 	}
-	modules := dependencies(t, "{{with .Module}}{{.Path}}{{end}}", "./eigs", "./perron", "./basis", "./smdp/...")
+	modules := dependencies(
+		t,
+		"{{with .Module}}{{.Path}}{{end}}",
+		"./eigs",
+		"./linear",
+		"./perron",
+		"./basis",
+		"./smdp/...",
+	)
 	for _, used := range modules {
 		if !slices.Contains(allowed, used) {
 			t.Errorf("the solvers depend on %s", used)

@@ -35,7 +35,7 @@ func (p *problem) solve(k int) (solution, error) {
 	if p.Matrix == nil || p.Matrix.UV.Rows > 0 || p.Matrix.Advisor.Plan != nil || len(p.Deflated.Values) > 0 {
 		return p.solveConnected(k)
 	}
-	components := graph.Connected(p.Pool, p.Matrix.Sparse.WithoutZeros(p.Pool))
+	components := graph.Connected(p.Pool, p.Matrix.Sparse.Links(p.Pool))
 	if err := p.Err(); err != nil {
 		return solution{}, err
 	}

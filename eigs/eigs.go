@@ -22,9 +22,9 @@
 // Large problems use thick-restart block Lanczos (Wu and Simon 2000), on (A − σI)⁻¹ where A is
 // cheap to factor and on a Chebyshev polynomial of A where it is not. A random block finds as
 // many copies of an eigenvalue as it has vectors, so while any cluster is as large as the block,
-// the search goes on from a fresh one. A start that is near the answer is corrected by subspace
-// iteration instead, beside a random block. A matrix that falls into parts with short boundaries is
-// first projected on a small space for each.
+// the search goes on from a fresh one. Where A is both costly to factor and ill-conditioned, the
+// inverse is applied by preconditioned conjugate gradients. A matrix that falls into parts with short
+// boundaries is first projected on a small space for each.
 package eigs
 
 import (
@@ -53,6 +53,15 @@ type Operator interface {
 	MulBlock(dst, x *mat.Dense)
 }
 
+// Preconditioner is what an [Operator] may also implement, if it is positive semidefinite. [Smallest]
+// then runs on the operator's inverse, by conjugate gradients, which is far faster where the operator
+// is ill-conditioned. It changes only the time, and [Largest] does not use it.
+type Preconditioner interface {
+	// Precondition sets dst = M⁻¹·x, for a fixed, symmetric, positive definite M that is near a
+	// multiple of the operator. The rules of MulBlock apply.
+	Precondition(dst, x *mat.Dense)
+}
+
 // Method is a route to the eigenpairs.
 type Method = spectrum.EigsMethod
 
@@ -62,8 +71,10 @@ const (
 	Dense          Method = "dense"          // tridiagonalisation, then divide and conquer
 	ShiftInvert    Method = "shift-invert"   // Lanczos on a sparse factorisation, with a moving shift
 	Substructuring Method = "substructuring" // projection on small spaces for the parts of the graph
+	Preconditioned Method = "preconditioned" // Lanczos on the inverse, by conjugate gradients
 	Filtered       Method = "filtered"       // Lanczos on a Chebyshev polynomial of the matrix
 	Lanczos        Method = "lanczos"        // Lanczos on the matrix itself
+	Outliers       Method = "outliers"       // Lanczos on one vector at a time, for values that stand apart
 )
 
 // Options adjust a call. The zero value is the default.
@@ -88,8 +99,7 @@ type Options struct {
 	MaxProducts int
 
 	// Start has columns near the wanted eigenvectors, such as those of a slightly different matrix.
-	// It changes only the time: a start that lacks an eigenvector does not hide it. It saves most
-	// if it has k columns, in the order of a Result.
+	// It changes only the time: a start that lacks an eigenvector does not hide it.
 	Start *mat.Dense
 
 	// Deflate has columns that span known eigenvectors. The answer leaves those pairs out.
@@ -138,7 +148,7 @@ func Largest(ctx context.Context, a Operator, k int, o *Options) (*Result, error
 // extreme finds the smallest eigenpairs of sign·a.
 func extreme(ctx context.Context, a Operator, k int, o Options, sign float64) (*Result, error) {
 	o.Method = cmp.Or(o.Method, Auto)
-	methods := []Method{Auto, Dense, ShiftInvert, Substructuring, Filtered, Lanczos}
+	methods := []Method{Auto, Dense, ShiftInvert, Substructuring, Preconditioned, Filtered, Lanczos, Outliers}
 	if !slices.Contains(methods, o.Method) {
 		return nil, invalid("the method", fmt.Sprintf("is %q, but must be one of %v", o.Method, methods))
 	}

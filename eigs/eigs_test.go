@@ -212,7 +212,10 @@ func (s spectrum) check(t *testing.T, r *eigs.Result, sign float64) {
 func TestEveryRouteOnHardCases(t *testing.T) {
 	for name, s := range hardCases(t) {
 		factoring := []eigs.Method{eigs.Auto, eigs.ShiftInvert, eigs.Substructuring}
-		routes := slices.Concat(factoring, []eigs.Method{eigs.Dense, eigs.Filtered, eigs.Lanczos, "opaque"})
+		routes := slices.Concat(
+			factoring,
+			[]eigs.Method{eigs.Dense, eigs.Preconditioned, eigs.Filtered, eigs.Lanczos, eigs.Outliers, "opaque"},
+		)
 		for _, route := range routes {
 			if n, _ := s.a.Dims(); s.stiff && !slices.Contains(factoring, route) ||
 				route == eigs.Dense && n > 1000 {
@@ -240,7 +243,7 @@ func TestEveryRouteOnHardCases(t *testing.T) {
 
 func TestSameBitsForAnyWorkersAndConcurrentCalls(t *testing.T) {
 	s := lattice(10, 1, 0, 30, 26, 14)
-	for _, method := range []eigs.Method{eigs.ShiftInvert, eigs.Filtered} {
+	for _, method := range []eigs.Method{eigs.ShiftInvert, eigs.Preconditioned, eigs.Filtered} {
 		var results [3]*eigs.Result
 		var calls sync.WaitGroup
 		for i := range results {

@@ -3,8 +3,6 @@ package eigs
 import (
 	"testing"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/job"
 )
@@ -17,21 +15,6 @@ func problemFor(t *testing.T, a Operator, k int, o Options) *problem {
 	}
 	p.Margin = attempts()[0].margin
 	return p
-}
-
-// Refined returns the values that refining a start gives, or nil if it gives way to Lanczos.
-func Refined(t *testing.T, a Operator, k int, start *mat.Dense) []float64 {
-	t.Helper()
-	r := &router{problem: problemFor(t, a, k, Options{Method: Filtered, Start: start}), k: k}
-	route, err := r.first()
-	if err != nil || !route.refine {
-		t.Fatalf("the plan is %+v, %v", route, err)
-	}
-	s, err := r.run(route)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s.Values
 }
 
 // Following is Smallest from a given first plan, which expects to take the given cost.

@@ -3,7 +3,6 @@ package eigs
 import (
 	"github.com/eigenwalk/eigenwalk/internal/lanczos"
 	"github.com/eigenwalk/eigenwalk/internal/spectral"
-	"github.com/eigenwalk/eigenwalk/internal/subspace"
 	"github.com/eigenwalk/eigenwalk/internal/transform"
 )
 
@@ -54,8 +53,8 @@ func (r *router) follow(route plan) (solution, error) {
 
 func (r *router) run(route plan) (spectral.Solution, error) {
 	switch {
-	case route.refine:
-		return subspace.Refine(&r.Problem, r.k, route.cost)
+	case route.method == Outliers:
+		return lanczos.Outliers(&r.Problem, r.k)
 	case route.cut != nil:
 		return r.solveInParts(route.cut)
 	case route.method == Dense:
@@ -75,14 +74,20 @@ func (r *router) transformFor(route plan) (lanczos.Transform, error) {
 		}
 		return transform.NewShiftInvert(&r.Problem), nil
 	}
-	least := lanczos.Bytes(r.N, r.k, lanczos.LeastBlocks(r.k))
-	if err := r.Fits("the Lanczos basis", least+transform.FilterBytes(&r.Problem)); err != nil {
+	bytes := transform.FilterBytes(&r.Problem)
+	if route.method == Preconditioned {
+		bytes = transform.PreconditionedBytes(&r.Problem)
+	}
+	if err := r.fitsBasis("the Lanczos basis", bytes); err != nil {
 		return nil, err
 	}
-	if route.method == Lanczos {
+	switch route.method {
+	case Lanczos:
 		return transform.NewIdentity(&r.Problem), nil
+	case Preconditioned:
+		r.preconditioned = true
+		return transform.NewPreconditioned(&r.Problem, r.watch(route.cost))
+	default:
+		return transform.NewFilter(&r.Problem, r.k, r.watch(route.cost))
 	}
-	f, err := transform.NewFilter(&r.Problem, r.k)
-	f.TooSlow = r.watch(route.cost)
-	return f, err
 }

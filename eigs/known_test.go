@@ -1,18 +1,13 @@
 package eigs_test
 
 import (
-	"math"
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/eigs"
 	"github.com/eigenwalk/eigenwalk/internal/job"
-	"github.com/eigenwalk/eigenwalk/internal/workload"
-	"github.com/eigenwalk/eigenwalk/laplacian"
 )
 
 func TestStartAndDeflateOnEveryRoute(t *testing.T) {
@@ -26,7 +21,8 @@ func TestStartAndDeflateOnEveryRoute(t *testing.T) {
 	columns := func(lo, hi int) *mat.Dense { return known.Vectors.Slice(0, n, lo, hi).(*mat.Dense) }
 	var mixed mat.Dense // spans vectors 2 and 3, with a column to spare
 	mixed.Mul(columns(2, 4), mat.NewDense(2, 3, []float64{1, 2, 3, 1, 0, 1}))
-	for _, method := range []eigs.Method{eigs.Dense, eigs.ShiftInvert, eigs.Filtered, eigs.Lanczos} {
+	methods := []eigs.Method{eigs.Dense, eigs.ShiftInvert, eigs.Preconditioned, eigs.Filtered, eigs.Lanczos}
+	for _, method := range methods {
 		solve := func(want spectrum, o eigs.Options) *eigs.Result {
 			o.Method = method
 			r, err := eigs.Smallest(t.Context(), s.a, k, &o)
@@ -96,67 +92,5 @@ func TestStartsThatLackAVectorOnHardCases(t *testing.T) {
 				}
 			}
 		})
-	}
-}
-
-func TestANearStartIsRefined(t *testing.T) {
-	w := workload.Lattice(15, 14, 13)
-	kinds := map[string]laplacian.Options{
-		"plain":         {},
-		"teleporting":   {Eta: 0.85},
-		"combinatorial": {Kind: laplacian.Combinatorial},
-	}
-	for name, o := range kinds {
-		for _, k := range []int{4, 20, 70} {
-			solve := func(w *csr.Matrix, start *mat.Dense) (*laplacian.Laplacian, *eigs.Result) {
-				l, err := laplacian.Directed(t.Context(), w, &o)
-				if err != nil {
-					t.Fatal(err)
-				}
-				r, err := eigs.Smallest(t.Context(), l, k, &eigs.Options{Method: eigs.Filtered, Start: start})
-				if err != nil {
-					t.Fatal(err)
-				}
-				return l, r
-			}
-			_, old := solve(w, nil)
-			changed := workload.Reweighed(w, 500)
-			l, cold := solve(changed, nil)
-			r := eigs.Refined(t, l, k, old.Vectors)
-			if r == nil || !floats.EqualApprox(r, cold.Values, 1e-6*cold.Values[k-1]) {
-				t.Errorf("%s, k = %d: got %v, want %v", name, k, r, cold.Values)
-			}
-		}
-	}
-}
-
-// The start lacks a pair that lies just below its last value, under a crowd of others or none.
-// It may also lack one that is easy to find.
-func TestRefiningSkipsNothing(t *testing.T) {
-	const n, k, trials = 1500, 20, 30
-	refined := 0
-	for seed := uint64(420); seed < 420+trials; seed++ {
-		rng := job.Rand(seed, 0)
-		near := func() float64 { return math.Pow(10, -5*rng.Float64()) }
-		crowd := 2 + rng.IntN(3)*rng.IntN(100)
-		above := near()
-		values := slices.Concat(ramp(k-1, 0.1, 1), []float64{1.05 - near()/21, 1.05},
-			ramp(crowd, 1.05+above, 1.05+above+near()))
-		values = append(values, ramp(n-len(values), 1.1+rng.Float64(), 30)...)
-		s := hidden(t, k, values)
-		known, err := eigs.Smallest(t.Context(), s.a, k+2, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		got := eigs.Refined(t, s.a, k, without(known, k, 1e-6*float64(seed%2), []int{1, k - 1}[seed/2%2:]...))
-		if got != nil {
-			refined++
-			if !floats.EqualApprox(got, values[:k], 1e-6) {
-				t.Errorf("seed %d: got %v, want %v", seed, got, values[:k])
-			}
-		}
-	}
-	if refined < trials/3 {
-		t.Errorf("only %d of %d starts were refined", refined, trials)
 	}
 }

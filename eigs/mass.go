@@ -41,7 +41,7 @@ func (p *problem) takePencil(a Operator, mass *csr.Matrix) error {
 	if err != nil {
 		return err
 	}
-	m, err := p.symmetricPart(sparse.Open(mass))
+	m, err := operator.FromMatrix(p.Job, p.Arena(), sparse.Open(mass))
 	if err != nil {
 		return fmt.Errorf("in the mass matrix, %w", err)
 	}
@@ -74,7 +74,7 @@ func (p *problem) takePencil(a Operator, mass *csr.Matrix) error {
 func (p *problem) stiffness(a Operator) (*operator.Symmetric, error) {
 	switch a := a.(type) {
 	case *csr.Matrix:
-		return p.symmetricPart(sparse.Open(a))
+		return operator.FromMatrix(p.Job, p.Arena(), sparse.Open(a))
 	case *laplacian.Laplacian:
 		if k := operator.Of(a); k.UV.Rows == 0 && k.Similar == nil {
 			return k, nil

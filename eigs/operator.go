@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/eigenwalk/eigenwalk/internal/dense"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
@@ -30,11 +31,13 @@ func (p *problem) takeOperator(a Operator) error {
 			"shift-invert needs a *csr.Matrix or a Laplacian, not an operator that only multiplies")
 	}
 	p.Job = p.Failable()
-	p.Operator = func(y, x dense.Matrix) {
-		y.Clear()
-		if err := p.multiply(a, y, x); err != nil {
-			p.Fail(err)
-		}
+	p.Operator = func(y, x dense.Matrix) { p.call("the operator", a.MulBlock, p.unit, y, x) }
+	if m, ok := a.(Preconditioner); ok && p.unit > 0 {
+		p.Preconditioner = func(y, x dense.Matrix) { p.call("the preconditioner", m.Precondition, 1/p.unit, y, x) }
+	}
+	if p.method == Preconditioned && p.Preconditioner == nil {
+		return invalid("the method",
+			"preconditioned needs a matrix, or the smallest pairs of an operator that has a preconditioner")
 	}
 	if p.Tally.Left() < lanczos.Width {
 		return nil // no route can start
@@ -42,27 +45,35 @@ func (p *problem) takeOperator(a Operator) error {
 	return p.examine(a)
 }
 
-// multiply sets y = a·x/unit, wherever the operator puts its result.
-func (p *problem) multiply(a Operator, y, x dense.Matrix) error {
+// call is multiply on a zero y. A failure is the job's.
+func (p *problem) call(name string, mul func(dst, x *mat.Dense), unit float64, y, x dense.Matrix) {
+	y.Clear()
+	if err := p.multiply(name, mul, unit, y, x); err != nil {
+		p.Fail(err)
+	}
+}
+
+// multiply sets y to a caller's product over a unit, wherever that puts its result.
+func (p *problem) multiply(name string, mul func(dst, x *mat.Dense), unit float64, y, x dense.Matrix) error {
 	dst := y.Gonum()
-	a.MulBlock(dst, x.Gonum())
+	mul(dst, x.Gonum())
 	image := dense.From(dst)
 	if image.Rows != y.Rows || image.Cols != y.Cols {
-		return invalid("the operator", fmt.Sprintf("returned a %d×%d block for a %d×%d one",
+		return invalid(name, fmt.Sprintf("returned a %d×%d block for a %d×%d one",
 			image.Rows, image.Cols, x.Rows, x.Cols))
 	}
 	total := floats.Sum(par.Map(p.Pool, p.N, spectral.RowGrain, func(lo, hi int) (sum float64) {
 		for i := lo; i < hi; i++ {
 			row := y.Row(i)
 			for c, v := range image.Row(i)[:len(row)] {
-				row[c] = v / p.unit
+				row[c] = v / unit
 				sum += 0 * v // NaN unless v is finite
 			}
 		}
 		return sum
 	}))
 	if math.IsNaN(total) {
-		return invalid("the operator", "returned a value that is not finite")
+		return invalid(name, "returned a value that is not finite")
 	}
 	return nil
 }
@@ -106,7 +117,7 @@ func (p *problem) checkWrites(a Operator, y, x dense.Matrix) error {
 	y, x = y.Columns(0, 1).N().Clone(), x.Columns(0, 1).N().Clone()
 	y.Set(0, 0, math.NaN())
 	p.Tally.Spend(1)
-	if p.multiply(a, y, x) != nil {
+	if p.multiply("the operator", a.MulBlock, p.unit, y, x) != nil {
 		return invalid("the operator", "does not set dst")
 	}
 	return nil

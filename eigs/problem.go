@@ -1,8 +1,6 @@
 package eigs
 
 import (
-	"math"
-
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/internal/dense"
@@ -60,7 +58,7 @@ func (p *problem) take(a Operator, mass *csr.Matrix) error {
 	// Only these very types are opened: one that embeds them may multiply in its own way.
 	switch a := a.(type) {
 	case *csr.Matrix:
-		symmetric, err := p.symmetricPart(sparse.Open(a))
+		symmetric, err := operator.FromMatrix(p.Job, p.Arena(), sparse.Open(a))
 		if err != nil {
 			return err
 		}
@@ -71,27 +69,6 @@ func (p *problem) take(a Operator, mass *csr.Matrix) error {
 		return p.takeOperator(a)
 	}
 	return nil
-}
-
-// symmetricPart checks that m is symmetric but for rounding, and averages that away.
-func (p *problem) symmetricPart(m *sparse.Matrix) (*operator.Symmetric, error) {
-	// A symmetric matrix's pattern is that of its pair.
-	if err := p.Fits("checking the matrix", m.PairingBytes()-m.Bytes()); err != nil {
-		return nil, err
-	}
-	pair := m.Pair(p.Pool, p.Arena())
-	if err := p.Err(); err != nil {
-		return nil, err
-	}
-	norm := m.Norm(p.Pool)
-	p.Hold(pair.Matrix.Bytes())
-	if math.IsInf(norm, 1) {
-		return nil, invalid("the matrix", "has a row whose magnitudes sum past the range of float64; scale it down")
-	}
-	if err := pair.CheckSymmetric(p.Pool); err != nil {
-		return nil, err
-	}
-	return &operator.Symmetric{Sparse: pair.Average(p.Pool), Norm: norm}, nil
 }
 
 // rowScales returns what takes the rows of our vectors to the caller's, or nil.

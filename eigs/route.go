@@ -9,8 +9,10 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/lanczos"
 	"github.com/eigenwalk/eigenwalk/internal/ldl"
 	"github.com/eigenwalk/eigenwalk/internal/order"
+	"github.com/eigenwalk/eigenwalk/internal/pcg"
 	"github.com/eigenwalk/eigenwalk/internal/spectral"
 	"github.com/eigenwalk/eigenwalk/internal/substructure"
+	"github.com/eigenwalk/eigenwalk/internal/transform"
 )
 
 // The router's thresholds were fitted to the EigsMethods benchmark.
@@ -30,16 +32,19 @@ const (
 	treeShare = 1.0 / 3
 	// overrun is how many times its expected cost filtering may take before factoring is weighed again.
 	overrun = 3
-	// crowding is how many times its guess filtering costs where the values are crowded.
-	crowding = 4
+	// stiff is the √(top/cut) from which a polynomial costs more than a preconditioned solve. One that
+	// does as much for the search has about 1.5 times that degree.
+	stiff = pcg.Iterations * pcg.ProductsPerIteration / 1.5
+	// mostOutliers is the most pairs that are faster to find one at a time than by a block.
+	mostOutliers = 4
+	// outlierOrder is the order from which a few steps on one vector are small beside any other route.
+	outlierOrder = 2000
 )
 
 // plan is a route to the eigenpairs of a connected problem.
 type plan struct {
 	method Method
-	// refine says to correct the start, for at most cost, in place of running Lanczos.
-	refine bool
-	// cost is otherwise what filtering should take. It is 0 if there is no other route to turn to.
+	// cost is what iterating should take. It is 0 if there is no other route to turn to.
 	cost float64
 	cut  *substructure.Cut // for Substructuring
 }
@@ -49,6 +54,9 @@ type router struct {
 	*problem
 	k     int
 	shape *graph.Shape // measured on first use
+
+	preconditioned bool  // that route has been tried
+	better         *plan // than the one that is running, which then gives up
 }
 
 // first returns the chosen route, or the one that should be fastest.
@@ -59,10 +67,10 @@ func (r *router) first() (plan, error) {
 	if r.Mass != nil { // the only iterative route in M's inner product
 		return plan{method: ShiftInvert}, nil
 	}
-	if r.mayRefine() {
-		return plan{method: Filtered, refine: true, cost: crowding * r.filteringCost(r.measure().Depth)}, nil
+	if r.mayHaveOutliers() {
+		return plan{method: Outliers}, nil
 	}
-	return r.cold()
+	return r.general()
 }
 
 func (r *router) suitsDense() bool {
@@ -72,24 +80,32 @@ func (r *router) suitsDense() bool {
 
 // after returns the plan to follow one that gave up.
 func (r *router) after(failed plan, why spectral.Status) (plan, error) {
+	better := r.better
+	r.better = nil
 	switch {
 	case why == spectral.NoRoom:
 		return plan{method: Dense}, nil
-	case failed.refine:
-		return r.cold()
+	case better != nil:
+		return *better, nil
+	case failed.method == Outliers:
+		return r.general()
 	case failed.method == Substructuring:
 		return plan{method: ShiftInvert}, nil
 	}
-	return r.factoring()
+	return plan{method: Filtered, cost: failed.cost}, nil // conjugate gradients failed
 }
 
-// cold chooses among the routes that need no start.
-func (r *router) cold() (plan, error) {
+// general chooses among the routes that suit any spectrum.
+func (r *router) general() (plan, error) {
 	switch {
 	case r.method == Substructuring:
 		return r.factoring()
+	case r.method == Outliers:
+		return plan{method: Filtered}, nil
 	case r.method != Auto:
 		return plan{method: r.method}, nil
+	case r.Preconditioner != nil:
+		return plan{method: Preconditioned}, nil
 	case r.Matrix == nil:
 		return plan{method: Filtered}, nil
 	}
@@ -114,31 +130,44 @@ func (r *router) cold() (plan, error) {
 	return r.factoring()
 }
 
-// watch returns the test of whether filtering has proved so much dearer than expected that
-// factoring is cheaper.
-func (r *router) watch(expected float64) func(spent float64) (bool, error) {
-	return func(spent float64) (bool, error) {
-		if expected == 0 || spent < overrun*expected {
+// watch returns the test of whether iterating has proved so stiff, or so much dearer than expected,
+// that another route is cheaper. It leaves that route in r.better.
+func (r *router) watch(expected float64) transform.Judge {
+	if expected == 0 {
+		return nil
+	}
+	return func(spent, stiffness float64) (bool, error) {
+		switch {
+		case stiffness >= stiff && r.mayPrecondition():
+			cost := transform.PreconditionedCost(&r.Problem) * float64(lanczos.Blocks(r.k))
+			r.better = &plan{method: Preconditioned, cost: cost}
+			if r.Matrix.Advisor.Plan == nil && r.factoringGuess(r.measure()) > cost {
+				return true, nil
+			}
+			spent = cost
+		case spent < overrun*expected:
 			return false, nil
 		}
 		expected = spent
-		return r.factorsWithin(spent)
+		cheaper, err := r.factorsWithin(spent)
+		if cheaper && err == nil {
+			r.better = new(plan)
+			*r.better, err = r.factoring()
+		}
+		return r.better != nil, err
 	}
 }
 
-// mayRefine reports whether the start is worth correcting: it is whole, and would be filtered.
-func (r *router) mayRefine() bool {
-	if r.Start.Cols < r.k || r.Matrix == nil || len(r.Deflated.Values) > 0 {
-		return false
-	}
-	if r.method != Auto {
-		return r.method == Filtered
-	}
-	factoring := r.factoringGuess(r.measure())
-	if known := r.Matrix.Advisor.Plan; known != nil {
-		factoring = r.factoringCost(known)
-	}
-	return r.filteringCost(r.measure().Depth) <= factoring
+// mayHaveOutliers reports whether a few extreme values may stand apart. A Laplacian's lowest never do.
+func (r *router) mayHaveOutliers() bool {
+	plain := r.Matrix != nil && r.Null() == nil && len(r.Deflated.Values) == 0 && r.Tally.Limit == 0
+	pays := r.k <= mostOutliers && r.N >= outlierOrder
+	return plain && (r.method == Outliers || r.method == Auto && pays)
+}
+
+func (r *router) mayPrecondition() bool {
+	fits := r.fitsBasis("", transform.PreconditionedBytes(&r.Problem)) == nil
+	return !r.preconditioned && fits && r.Matrix.Dominant(r.Pool)
 }
 
 func (r *router) affordsDense() bool {
@@ -173,7 +202,12 @@ func (r *router) factorsWithin(budget float64) (bool, error) {
 }
 
 func (r *router) fitsFactor(analysis *frontal.Plan) error {
-	return r.Fits("shift-invert Lanczos", ldl.Bytes(analysis)+lanczos.Bytes(r.N, r.k, lanczos.LeastBlocks(r.k)))
+	return r.fitsBasis("shift-invert Lanczos", ldl.Bytes(analysis))
+}
+
+// fitsBasis checks that the least Lanczos basis fits beside a transform of so many bytes.
+func (r *router) fitsBasis(what string, bytes float64) error {
+	return r.Fits(what, bytes+lanczos.Bytes(r.N, r.k, lanczos.LeastBlocks(r.k)))
 }
 
 // filteringCost guesses the cost of the filtered route on a graph of the given depth.

@@ -79,7 +79,7 @@ func sweepSizes(t *testing.T, l *laplacian.Laplacian, seed uint64, sizes []int) 
 	}
 	s.skewed = l.Kind == laplacian.RandomWalk || l.Kind == laplacian.Beltrami
 	for _, s.k = range sizes {
-		methods := []eigs.Method{eigs.Auto, eigs.ShiftInvert, eigs.Substructuring}
+		methods := []eigs.Method{eigs.Auto, eigs.ShiftInvert, eigs.Substructuring, eigs.Preconditioned}
 		if l.Kind != laplacian.Combinatorial { // which is too stiff for polynomials
 			methods = append(methods, eigs.Filtered)
 		}

@@ -37,10 +37,12 @@ type Cost struct {
 
 // Evidence says how a call that returned no error knows that it skipped no eigenvalue.
 func (c Cost) Evidence() string {
-	if c.Method == "passes" {
+	switch c.Method {
+	case "passes":
 		return "the signs of the pivots count no other eigenvalue below the last"
-	}
-	if c.Method == "substructuring" {
+	case "outliers":
+		return "a further random vector has no weight on any other eigenvalue up to the last"
+	case "substructuring":
 		return "each part's space has every mode that its pivots count; on those spaces, " + c.search()
 	}
 	return c.search()

@@ -5,16 +5,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/eigenwalk/eigenwalk/basis"
 	"github.com/eigenwalk/eigenwalk/bench"
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/eigs"
-	"github.com/eigenwalk/eigenwalk/internal/workload"
 	"github.com/eigenwalk/eigenwalk/laplacian"
 	"github.com/eigenwalk/eigenwalk/perron"
 )
@@ -35,7 +32,7 @@ func forced[M ~string](s *suite, methods []M, solve func(context.Context, M) err
 	}
 }
 
-// methodCases compare our own methods, and cold with warm starts.
+// methodCases compare our own methods.
 func methodCases() (cases []benchCase) {
 	for _, graph := range []string{"random-1000", "rooms-100k", "queues", "wells", "web"} {
 		cases = append(cases, benchCase{"PerronMethods/" + graph, func(s *suite) {
@@ -56,10 +53,16 @@ func methodCases() (cases []benchCase) {
 		}})
 	}
 	cases = slices.Concat(cases, growthCases("1e5", 18), growthCases("1e6", 32))
-	for _, graph := range []string{"random-1000", "rooms-100k", "thin", "cube", "hubs", "points"} {
+	for _, graph := range []string{"random-1000", "rooms-100k", "thin", "cube", "hubs", "tails", "points"} {
 		cases = append(cases, benchCase{"EigsMethods/" + graph, func(s *suite) {
 			l := must(laplacian.Undirected(ctx, graphs[graph](), nil))
-			methods := []eigs.Method{eigs.ShiftInvert, eigs.Substructuring, eigs.Filtered, eigs.Lanczos}
+			methods := []eigs.Method{
+				eigs.ShiftInvert,
+				eigs.Substructuring,
+				eigs.Preconditioned,
+				eigs.Filtered,
+				eigs.Lanczos,
+			}
 			const largestDense = 5000 // the cost is cubic
 			if n, _ := l.Dims(); n <= largestDense {
 				methods = append(methods, eigs.Dense)
@@ -69,9 +72,6 @@ func methodCases() (cases []benchCase) {
 				return err
 			})
 		}})
-	}
-	for _, graph := range []string{"cube", "points", "hubs", "web-100k"} {
-		cases = append(cases, warmCase(graph, 5000), warmCase(graph, 50))
 	}
 	return cases
 }
@@ -100,20 +100,4 @@ func growthCases(size string, side int) []benchCase {
 			solve(s, w, exact)
 		}},
 	}
-}
-
-// warmCase rebuilds a basis after the edges from one vertex in every so many have changed.
-func warmCase(graph string, every int) benchCase {
-	return benchCase{fmt.Sprintf("WarmStart/%s/every=%d", graph, every), func(s *suite) {
-		w := graphs[graph]()
-		build := basis.Undirected
-		eta := 0.0
-		if strings.HasPrefix(graph, "web") {
-			build, eta = basis.Directed, 0.85
-		}
-		old := must(build(ctx, w, 32, &basis.Options{Eta: eta}))
-		changed := workload.Reweighed(w, every)
-		s.time("package", func() { must(build(ctx, changed, 32, &basis.Options{Eta: eta, Start: old})) })
-		s.time("cold", func() { must(build(ctx, changed, 32, &basis.Options{Eta: eta})) })
-	}}
 }

@@ -32,11 +32,13 @@ var graphs = map[string]func() *csr.Matrix{
 	"cube":        func() *csr.Matrix { return workload.Lattice(37, 41, 31) },
 	"hubs":        func() *csr.Matrix { return workload.Hubs(30_000, 7) },
 	"web":         func() *csr.Matrix { return workload.Web(300_000, 7) },
-	"web-100k":    func() *csr.Matrix { return workload.Web(100_000, 7) },
 	"web-100":     func() *csr.Matrix { return workload.Web(100, 7) },
 	"points":      func() *csr.Matrix { return workload.Nearest(workload.Uniform(40_000, 4, 7), 10, true) },
 	"queues":      func() *csr.Matrix { w, _ := workload.Queues(55, 1, 1.5, 2, 3); return w },
 	"wells":       func() *csr.Matrix { w, _ := workload.NearlyDecomposable(100, 400, 3, 1e-12, 7); return w },
+	"tails": func() *csr.Matrix {
+		return workload.Tails(workload.Hubs(30_000, 7), 7, 100, 300, 500, 700, 900, 1100, 1300, 1500, 1700, 1900)
+	},
 	"pieces": func() *csr.Matrix {
 		pieces := make([]*csr.Matrix, 500)
 		for i := range pieces {

@@ -11,7 +11,7 @@ import (
 )
 
 type solverFlags struct {
-	Method    eigs.Method `enum:"auto,dense,shift-invert,substructuring,filtered,lanczos" default:"auto" help:"Eigensolver: one of ${enum}."`
+	Method    eigs.Method `enum:"auto,dense,shift-invert,substructuring,preconditioned,filtered,lanczos,outliers" default:"auto" help:"Eigensolver: one of ${enum}."`
 	Tolerance float64     `placeholder:"X" help:"The most that a residual may be, over the largest wanted eigenvalue, from 1e-10 to 0.1 (default: 1e-4 or less)."`
 }
 

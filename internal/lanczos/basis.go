@@ -85,11 +85,9 @@ func (s *basis) start(w Block, capacity int) error {
 	return err
 }
 
-// expand applies F to the frontier, which joins the basis. After an error, only the earlier blocks
-// of V are sound.
-func (s *basis) expand(f func(y, x Block)) error {
-	image := s.take()
-	f(image, s.frontier)
+// expand moves the frontier into the basis, given its image under F. After an error, only the earlier
+// blocks of V are sound.
+func (s *basis) expand(image Block) error {
 	s.v = append(s.v, s.frontier)
 	s.frontier = image
 	h, b, err := s.orthonormalise(image, s.v[s.coupled:])

@@ -21,6 +21,34 @@ func (s *search) lock(vectors []Block, values []float64) {
 	s.basis.locked = append(s.basis.locked, vectors...)
 }
 
+// lockConverged is lock, after a step of inverse iteration if F is inexact. It updates the values.
+func (s *search) lockConverged(vectors []Block, values []float64) {
+	for i, w := range vectors {
+		own := values[i*Width : min((i+1)*Width, len(values))]
+		if s.f.Traits().Inexact {
+			w = s.polish(w, own)
+		}
+		s.lock([]Block{w}, own)
+	}
+}
+
+// polish returns F·w, made orthonormal beside the locked vectors, and sets the values from its
+// lengths. If that fails it returns w, for the final check to judge.
+func (s *search) polish(w Block, values []float64) Block {
+	image := s.basis.take()
+	if s.f.Apply(image, w) {
+		if _, lengths, err := s.basis.orthonormalise(image, s.basis.locked); err == nil {
+			for c := range values {
+				values[c], _, _ = s.f.Estimate(lengths.At(c, c), 0, 0)
+			}
+			image.Columns(len(values), Width).Clear()
+			w, image = image, w
+		}
+	}
+	s.basis.spare = append(s.basis.spare, image)
+	return w
+}
+
 // lockNull starts the search with a Laplacian's null vector.
 func (s *search) lockNull() {
 	if s.Null() == nil {
@@ -60,7 +88,7 @@ func (s *search) establish(r *Ritz) (gapKnown bool) {
 	}
 	s.certain = r.Lambda[r.Converged-1]
 	s.next = math.Inf(1)
-	if r.Converged < len(r.Lambda) {
+	if r.Converged < len(r.Lambda) && !r.blurred {
 		s.next = r.Lambda[r.Converged]
 	}
 	for first := 0; first+Width <= r.Converged; first++ {
@@ -71,7 +99,7 @@ func (s *search) establish(r *Ritz) (gapKnown bool) {
 			return s.missing() > 0
 		}
 	}
-	return r.Converged < len(r.Lambda) || s.missing() > 0
+	return !math.IsInf(s.next, 1) || s.missing() > 0 || r.blurred && len(s.values) > s.k
 }
 
 // missing returns how many of the k smallest pairs are not yet established.

@@ -20,6 +20,7 @@ type Ritz struct {
 	tails    dense.Matrix // row i holds the residual of pair i, as weights on the frontier
 	residual []float64    // of A
 	blocked  bool         // rounding from the converged pairs keeps the next from converging
+	blurred  bool         // the errors of an inexact F leave even the next value unknown
 	worst    float64      // the largest residual of a wanted pair, over its tolerance
 }
 
@@ -52,6 +53,9 @@ func (s *search) test(want, count int) (*Ritz, error) {
 		case r.residual[i] <= target && !math.IsInf(r.Lambda[i], 0):
 			r.Converged++
 		}
+	}
+	if next := r.Converged; next < count && s.f.Traits().Inexact {
+		r.blurred = noise[next] > s.NoiseBound(s.magnitude(r.Lambda[0], r.Lambda[next]))
 	}
 	return r, nil
 }

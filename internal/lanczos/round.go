@@ -39,7 +39,15 @@ func (s *search) round(start Block, want int) (*Ritz, ending, error) {
 	watch := monitor{search: s, best: math.Inf(1)}
 	var r *Ritz
 	for s.affordsStep() && !watch.stagnated() {
-		if err := s.basis.expand(s.f.Apply); err != nil {
+		image := s.basis.take()
+		if !s.f.Apply(image, s.basis.frontier) {
+			s.basis.spare = append(s.basis.spare, image)
+			if s.Err() == nil && s.affordsStep() {
+				return r, abandoned, nil
+			}
+			return r, stopped, s.Err()
+		}
+		if err := s.basis.expand(image); err != nil {
 			return r, stopped, err
 		}
 		if !watch.testIsDue() {

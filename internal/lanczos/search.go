@@ -72,7 +72,7 @@ func (s *search) run() (spectral.Status, error) {
 		r, end, err := s.round(start, want)
 		switch end {
 		case converged:
-			s.lock(s.basis.extract(s.eigenvectors(r)), r.Lambda[:r.Converged])
+			s.lockConverged(s.basis.extract(s.eigenvectors(r)), r.Lambda[:r.Converged])
 			gapKnown = s.establish(r)
 			start = Block{}
 		case retuned:
@@ -107,7 +107,7 @@ func (s *search) lockAndMix(r *Ritz) Block {
 	s.basis.randomise(mix)
 	dense.Mul(s.Pool, weights.Slice(blocks*Width, weights.Rows, 0, rest.Cols), mix.N(), rest.N())
 	vectors := s.basis.extract(weights)
-	s.lock(vectors[:blocks], r.Lambda[:r.Converged])
+	s.lockConverged(vectors[:blocks], r.Lambda[:r.Converged])
 	s.establish(r)
 	if r.Converged > 0 {
 		// The mix has no trace of further copies of what was just locked.

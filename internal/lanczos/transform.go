@@ -22,8 +22,8 @@ type Transform interface {
 	// Prepare readies F for a search of want pairs, beside those whose values are locked. It
 	// advises Proceed or Abandon.
 	Prepare(locked []float64, want int) (Advice, error)
-	// Apply sets y = F·x.
-	Apply(y, x Block)
+	// Apply sets y = F·x, and reports whether it could.
+	Apply(y, x Block) bool
 	// Estimate turns a Ritz value of F and its residual into those of A. noise is the residual
 	// that rounding may add, where top is the largest Ritz value.
 	Estimate(theta, residual, top float64) (lambda, converted, noise float64)
@@ -46,6 +46,9 @@ type Traits struct {
 
 	// Purifies says that the eigenvectors are F applied to the Ritz vectors.
 	Purifies bool
+	// Inexact says that each Apply has errors of its own. They leave rough errors in the eigenvectors,
+	// which one more Apply removes.
+	Inexact bool
 }
 
 // Advice is what a transform thinks that the search should do.

@@ -31,8 +31,11 @@ const BytesPerEntry = 10
 func Bytes(p *frontal.Plan) float64 { return BytesPerEntry*p.Entries + 8*p.WorkingEntries() }
 
 // New lays out a factor. Compute fills it.
-func New(pool *par.Pool, p *frontal.Plan) *Factor {
-	return &Factor{Triangles: frontal.NewTriangles(pool, pool.Arena(), p, true), plan: p}
+func New(pool *par.Pool, p *frontal.Plan) *Factor { return NewIn(pool, pool.Arena(), p) }
+
+// NewIn is New in the given arena. With none, the factor may outlive the call.
+func NewIn(pool *par.Pool, in *mem.Arena, p *frontal.Plan) *Factor {
+	return &Factor{Triangles: frontal.NewTriangles(pool, in, p, true), plan: p}
 }
 
 // Pivots describes D.

@@ -87,7 +87,21 @@ func (s *Symmetric) MulRows(y, x, weights dense.Matrix, first int, minus bool) {
 }
 
 // Mul sets y = A·x.
-func (s *Symmetric) Mul(p *par.Pool, y, x dense.Matrix) { s.mul(p, y, x, false) }
+func (s *Symmetric) Mul(p *par.Pool, y, x dense.Matrix) {
+	if x.Stride == 1 && y.Stride == 1 {
+		s.MulVec(p, y.Data[:y.Rows], x.Data[:x.Rows])
+		return
+	}
+	s.mul(p, y, x, false)
+}
+
+// MulVec sets y = A·x for one vector.
+func (s *Symmetric) MulVec(p *par.Pool, y, x []float64) {
+	s.Sparse.MulVec(p, y, x)
+	for r := range s.UV.Rows {
+		kernel.Axpy(y, -kernel.Dot(s.UV.Row(1-r), x)/2, s.UV.Row(r))
+	}
+}
 
 func (s *Symmetric) mul(p *par.Pool, y, x dense.Matrix, minus bool) {
 	weights := s.Weights(p, x)

@@ -97,6 +97,25 @@ func (m *Matrix) WithoutZeros(p *par.Pool) *Matrix {
 	return m.Filter(p, func(_ int, _ int32, v float64) bool { return v != 0 })
 }
 
+// Links returns a matrix whose pattern off the diagonal is that of the nonzero entries. Unlike
+// WithoutZeros, it makes no copy for zeros on the diagonal.
+func (m *Matrix) Links(p *par.Pool) *Matrix {
+	zeros := par.Map(p, m.Rows, m.Grain(), func(lo, hi int) bool {
+		for i := lo; i < hi; i++ {
+			for q := m.Ptr[i]; q < m.Ptr[i+1]; q++ {
+				if m.Val[q] == 0 && int(m.Idx[q]) != i {
+					return true
+				}
+			}
+		}
+		return false
+	})
+	if !slices.Contains(zeros, true) {
+		return m
+	}
+	return m.WithoutZeros(p)
+}
+
 // Gather returns the listed elements of x.
 func Gather[T any](x []T, list []int32) []T {
 	picked := make([]T, len(list))

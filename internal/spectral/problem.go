@@ -28,6 +28,8 @@ type Problem struct {
 	// Either A has entries, or it is known only by Operator, which sets y = A·x.
 	Matrix   *operator.Symmetric
 	Operator func(y, x dense.Matrix)
+	// Preconditioner, if an Operator has one, sets y near A⁻¹·x, up to a constant factor.
+	Preconditioner func(y, x dense.Matrix)
 	// Mass, if set, makes the problem Ax = λMx. A then has entries, and its plan.
 	Mass *Mass
 

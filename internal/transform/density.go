@@ -4,8 +4,7 @@ import (
 	"math"
 
 	"github.com/eigenwalk/eigenwalk/internal/dense"
-	"github.com/eigenwalk/eigenwalk/internal/kernel"
-	"github.com/eigenwalk/eigenwalk/internal/spectral"
+	"github.com/eigenwalk/eigenwalk/internal/lanczos"
 )
 
 const (
@@ -13,12 +12,10 @@ const (
 	leastProbeSteps, mostProbeSteps = 16, 400
 	// probeShare is the most of a limit on products that the probe takes.
 	probeShare = 0.25
-	// invariant, times the norm, is the β at which the probe has seen every distinct eigenvalue.
-	invariant = 1e-10
 )
 
 // density is a Gauss rule for the distribution of A's eigenvalues, from a short Lanczos run on
-// random vectors (Golub and Meurant 1994). Between count[i] and count[i+1] eigenvalues lie below
+// a random vector. Between count[i] and count[i+1] eigenvalues lie below
 // node[i], give or take the sampling error.
 type density struct {
 	node, count []float64
@@ -35,60 +32,51 @@ func (d density) quantile(eigenvalues float64) float64 {
 }
 
 func (t *Filter) mostProbeSteps() int {
-	return int(min(mostProbeSteps, probeShare*float64(t.Tally.Left()/width)))
+	return int(min(mostProbeSteps, probeShare*float64(t.Tally.Left())))
 }
 
-// probe runs Lanczos, on a whole block as if it were one vector, until the rule resolves the
-// lowest so many eigenvalues or can do no better soon.
-func (t *Filter) probe(eigenvalues float64) (density, error) {
-	x, y := t.scratch[0], t.scratch[1]
-	spectral.Randomise(t.Job, x, 0)
-	clear(y.Data)
-	total := func(add func(x, y []float64) float64) float64 {
-		return dense.SumOver(t.Pool, t.N, 1, 1, func(sum dense.Matrix, lo, hi int) {
-			sum.Data[0] = add(x.Data[lo*width:hi*width], y.Data[lo*width:hi*width])
-		}).Data[0]
-	}
-	// x is the current Lanczos vector times length, and y is the last one times β·length.
-	length := math.Sqrt(total(func(x, _ []float64) float64 { return kernel.Dot(x, x) }))
-	var alphas, betas []float64
+// probe places the interval for k pairs. It runs Lanczos until the rule resolves enough of the lowest
+// eigenvalues, or can do no better soon, or shows that filtering is too slow.
+func (t *Filter) probe(k int) error {
+	vector := func(j int) []float64 { return t.scratch[0].Data[j%3*t.N:][:t.N] }
+	run := lanczos.NewScalar(t.Problem, t.mulVector, nil, vector(0), 0)
 	most := t.mostProbeSteps()
 	for nextRule := leastProbeSteps; t.Err() == nil; {
-		t.recur(t.ordered, 1, 0, y, x)
-		alpha := total(kernel.Dot) / (length * length)
-		beta := math.Sqrt(total(func(x, y []float64) float64 {
-			kernel.Axpy(y, -alpha, x)
-			return kernel.Dot(y, y)
-		})) / length
-		alphas = append(alphas, alpha)
-		betas = append(betas, beta)
-		last := beta <= invariant*t.Norm || len(alphas) == most
-		if last || len(alphas) == nextRule {
-			d, err := t.gaussRule(alphas, betas)
-			if err != nil || last || d.count[2] <= eigenvalues {
-				return d, err
-			}
-			nextRule += nextRule / 3
+		run.Step(vector(run.Steps() + 1))
+		last := run.Exhausted() || run.Steps() == most
+		if !last && run.Steps() < nextRule {
+			continue
 		}
-		total(func(x, y []float64) float64 {
-			kernel.Scale(x, beta/length, x)
-			kernel.Scale(y, 1/(beta*length), y)
-			return 0
-		})
-		x, y = y, x
-		length = 1
+		nextRule += nextRule / 3
+		d, err := t.gaussRule(run)
+		if err != nil {
+			return err
+		}
+		t.placeInterval(d, k)
+		if last || d.count[2] <= t.enough(k) {
+			return nil
+		}
+		advice, err := t.advise(0)
+		t.abandoned = advice == lanczos.Abandon
+		if t.abandoned || err != nil {
+			return err
+		}
 	}
-	return density{}, t.Err()
+	return t.Err()
 }
 
-func (t *Filter) gaussRule(alphas, betas []float64) (density, error) {
-	m := len(alphas)
-	jacobi := dense.New(m, m)
-	for i := range m {
-		copy(jacobi.Row(i)[i:], []float64{alphas[i], betas[i]})
+// mulVector sets y = A·x, in the filter's order.
+func (t *Filter) mulVector(y, x []float64) {
+	if t.ordered != nil {
+		t.ordered.MulVec(t.Pool, y, x)
+	} else {
+		t.Operator(dense.Over(t.N, 1, y), dense.Over(t.N, 1, x))
 	}
-	nodes, vectors, err := dense.Eigen(t.Quiet(), jacobi, m)
-	d := density{nodes, make([]float64, m+1)}
+}
+
+func (t *Filter) gaussRule(run *lanczos.Scalar) (density, error) {
+	nodes, vectors, err := run.Ritz()
+	d := density{nodes, make([]float64, len(nodes)+1)}
 	for i := range vectors.Rows {
 		d.count[i+1] = d.count[i] + float64(t.N)*vectors.At(i, 0)*vectors.At(i, 0)
 	}

@@ -23,14 +23,30 @@ type Filter struct {
 	degree int
 	plain  bool // the degree stays 1
 
-	// TooSlow, if set, is told what filtering will have cost, and says whether to give up.
-	TooSlow func(cost float64) (bool, error)
+	tooSlow   Judge
+	abandoned bool // during the probe
 
 	order    []int32
 	ordered  *operator.Symmetric // A in that order; nil for a caller's operator
 	doubled  *operator.Symmetric // twice the polynomial's argument
 	scratch  []lanczos.Block
 	products int // with a block
+}
+
+// Judge says whether to give up a transform. It is told what the search will have cost; and for a
+// filter √(top/cut), which is about how many products do the work of one solve.
+type Judge func(cost, stiffness float64) (tooSlow bool, err error)
+
+// advise is Proceed for a nil Judge.
+func (tooSlow Judge) advise(cost, stiffness float64) (lanczos.Advice, error) {
+	if tooSlow == nil {
+		return lanczos.Proceed, nil
+	}
+	slow, err := tooSlow(cost, stiffness)
+	if slow {
+		return lanczos.Abandon, err
+	}
+	return lanczos.Proceed, err
 }
 
 // FilterBytes returns the memory of a filter's two copies of the matrix: reordered, and scaled.
@@ -45,7 +61,7 @@ func FilterBytes(p *spectral.Problem) float64 {
 func NewIdentity(p *spectral.Problem) *Filter {
 	t := &Filter{Problem: p, plain: true}
 	newBlock := func() lanczos.Block { return dense.NewIn(p.Workspaces(), p.N, width) }
-	t.scratch = []lanczos.Block{newBlock(), newBlock()}
+	t.scratch = []lanczos.Block{newBlock()}
 	if p.Matrix == nil {
 		t.scratch = append(t.scratch, newBlock())
 	} else {
@@ -55,13 +71,14 @@ func NewIdentity(p *spectral.Problem) *Filter {
 }
 
 // NewFilter returns a polynomial that suits the k smallest pairs.
-func NewFilter(p *spectral.Problem, k int) (*Filter, error) {
+func NewFilter(p *spectral.Problem, k int, tooSlow Judge) (*Filter, error) {
 	t := NewIdentity(p)
+	t.tooSlow = tooSlow
 	if t.mostProbeSteps() < leastProbeSteps {
 		return t, nil
 	}
 	t.plain = false
-	return t, t.placeInterval(k)
+	return t, t.probe(k)
 }
 
 // Traits implements [lanczos.Transform].
@@ -84,6 +101,9 @@ func (t *Filter) Release() {
 
 // Prepare sets the degree.
 func (t *Filter) Prepare(locked []float64, want int) (lanczos.Advice, error) {
+	if t.abandoned {
+		return lanczos.Abandon, nil
+	}
 	t.noteLocked(locked)
 	t.degree = t.degreeFor(t.cut, t.typical, want)
 	if t.Matrix != nil {
@@ -95,14 +115,11 @@ func (t *Filter) Prepare(locked []float64, want int) (lanczos.Advice, error) {
 
 // advise says whether filtering is worth so many products with a block.
 func (t *Filter) advise(products int) (lanczos.Advice, error) {
-	if t.TooSlow == nil {
-		return lanczos.Proceed, nil
+	stiffness := 0.0
+	if t.cut > 0 {
+		stiffness = math.Sqrt(t.top / t.cut)
 	}
-	slow, err := t.TooSlow(float64(products) * t.BlockProductCost())
-	if slow {
-		return lanczos.Abandon, err
-	}
-	return lanczos.Proceed, err
+	return t.tooSlow.advise(float64(products)*t.BlockProductCost(), stiffness)
 }
 
 // Review weighs the cost so far, and once the basis is full, the interval.
@@ -119,17 +136,7 @@ func (t *Filter) argument() (scale, shift float64) {
 	if t.degree == 1 {
 		return -1, 0
 	}
-	return ChebyshevArgument(t.cut, t.top)
-}
-
-// ChebyshevArgument returns the scale and shift that take cut to 1 and top to −1.
-func ChebyshevArgument(cut, top float64) (scale, shift float64) {
-	return -2 / (top - cut), (top + cut) / (top - cut)
-}
-
-// ChebyshevRate returns the logarithm of the growth at λ, for each degree of the polynomial.
-func ChebyshevRate(lambda, cut, top float64) float64 {
-	return math.Acosh(1 + 2*max(0, cut-lambda)/(top-cut))
+	return -2 / (t.top - t.cut), (t.top + t.cut) / (t.top - t.cut) // cut goes to 1, and top to −1
 }
 
 // recur sets y = (scale·A + shift·I)·x − y. For a matrix, that operator is given as ready.
@@ -140,7 +147,7 @@ func (t *Filter) recur(ready *operator.Symmetric, scale, shift float64, y, x lan
 		ready.Recur(t.Pool, y, x)
 		return
 	}
-	image := t.scratch[2]
+	image := t.scratch[1]
 	t.Mul(image, x)
 	t.Ranges(t.N*width, vectorGrain, func(lo, hi int) {
 		part := y.Data[lo:hi]
@@ -151,7 +158,7 @@ func (t *Filter) recur(ready *operator.Symmetric, scale, shift float64, y, x lan
 }
 
 // Apply runs T₁ = Z·x, Tⱼ₊₁ = 2Z·Tⱼ − Tⱼ₋₁. The odd terms are in y.
-func (t *Filter) Apply(y, x lanczos.Block) {
+func (t *Filter) Apply(y, x lanczos.Block) bool {
 	scale, shift := t.argument()
 	even := t.scratch[0]
 	t.Ranges(t.N*width, vectorGrain, func(lo, hi int) {
@@ -164,6 +171,7 @@ func (t *Filter) Apply(y, x lanczos.Block) {
 		t.recur(t.doubled, 2*scale, 2*shift, even, y)
 		t.recur(t.doubled, 2*scale, 2*shift, y, even)
 	}
+	return true
 }
 
 // eigenvalue inverts the polynomial where it is beyond ±1.

@@ -33,7 +33,7 @@ func searchCube(t *testing.T, side, k int, adjust func(f *Filter, values []float
 		Matrix:    &operator.Symmetric{Sparse: sparse.Open(a), Norm: 12},
 		Tally:     new(spectral.Tally),
 	}
-	f, err := NewFilter(p, k)
+	f, err := NewFilter(p, k, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

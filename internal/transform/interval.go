@@ -44,13 +44,9 @@ type interval struct {
 	top     float64 // above all
 }
 
-// placeInterval estimates the spectrum by a probe.
-func (t *Filter) placeInterval(k int) error {
-	enough := countMargin*float64(k+len(t.Deflated.Values)) + countSlack
-	d, err := t.probe(enough)
-	if err != nil {
-		return err
-	}
+// placeInterval estimates the spectrum from a probe's rule, for k pairs.
+func (t *Filter) placeInterval(d density, k int) {
+	enough := t.enough(k)
 	lowest, highest := d.node[0], d.node[len(d.node)-1]
 	t.interval = interval{lowest, lowest, d.quantile(enough), highest + topMargin*(highest-lowest)}
 	for i, node := range d.node {
@@ -63,7 +59,11 @@ func (t *Filter) placeInterval(k int) error {
 	} else {
 		t.Norm = max(t.Norm, -lowest, highest) // an operator's norm is only an estimate
 	}
-	return nil
+}
+
+// enough returns how many eigenvalues should lie below the cut.
+func (t *Filter) enough(k int) float64 {
+	return countMargin*float64(k+len(t.Deflated.Values)) + countSlack
 }
 
 // noteLocked lowers the lowest eigenvalue to those that are found.
@@ -84,7 +84,7 @@ func (t *Filter) degreeFor(cut, typical float64, want int) int {
 	if t.plain || !(cut < t.top-leastDamped*(t.top-t.lowest)) {
 		return 1
 	}
-	rate := func(lambda float64) float64 { return ChebyshevRate(lambda, cut, t.top) }
+	rate := func(lambda float64) float64 { return lanczos.ChebyshevRate(lambda, cut, t.top) }
 	degree := min(maxDegree, aimedGain/rate(typical), lowestGain/rate(t.lowest))
 	if t.Null() != nil {
 		degree = min(degree, nullGain/rate(0))

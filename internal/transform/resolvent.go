@@ -1,5 +1,5 @@
-// Package transform has the functions of a matrix on which Lanczos runs: a shifted inverse, and a
-// Chebyshev polynomial.
+// Package transform has the functions of a matrix on which Lanczos runs: a shifted inverse, by a
+// factorisation or by conjugate gradients, and a Chebyshev polynomial.
 package transform
 
 import (

@@ -43,13 +43,17 @@ const (
 // signs of the pivots confirm, and moves up when the next ones are clustered far above it.
 type ShiftInvert struct {
 	*Resolvent
-	shift      float64
+	inverse
 	candidates []float64 // shifts to try next, best first
 }
 
 // NewShiftInvert returns the transform of a problem whose matrix has its plan.
 func NewShiftInvert(p *spectral.Problem) *ShiftInvert {
-	return &ShiftInvert{Resolvent: NewResolvent(p), candidates: firstShifts(p)}
+	return &ShiftInvert{
+		Resolvent:  NewResolvent(p),
+		inverse:    inverse{tolerance: p.Tolerance},
+		candidates: firstShifts(p),
+	}
 }
 
 // firstShifts lists shifts that may be just below the wanted values, ending with one that surely is.
@@ -131,8 +135,21 @@ func (t *ShiftInvert) Prepare(locked []float64, _ int) (lanczos.Advice, error) {
 	}
 }
 
+// Apply implements [lanczos.Transform].
+func (t *ShiftInvert) Apply(y, x lanczos.Block) bool {
+	t.Resolvent.Apply(y, x)
+	return true
+}
+
+// inverse turns the Ritz pairs of (A − σI)⁻¹ into those of A.
+type inverse struct {
+	tolerance spectral.Tolerance
+	shift     float64
+}
+
 // Estimate uses the residual of the purified vector, ‖r‖/θ².
-func (t *ShiftInvert) Estimate(theta, residual, top float64) (lambda, converted, noise float64) {
+func (v *inverse) Estimate(theta, residual, top float64) (lambda, converted, noise float64) {
+	t := v.tolerance
 	if theta <= 0 {
 		return t.Norm, math.Inf(1), math.Inf(1)
 	}
@@ -140,7 +157,7 @@ func (t *ShiftInvert) Estimate(theta, residual, top float64) (lambda, converted,
 	if residual > min(max(purifiable, t.Relative), barelyPurifiable)*theta {
 		converted = max(converted, unconverged*t.Scale(), 2*t.Relative*t.Norm)
 	}
-	return min(t.shift+1/theta, t.Norm), converted, dense.Eps * t.Scale() * top / theta
+	return min(v.shift+1/theta, t.Norm), converted, dense.Eps * t.Scale() * top / theta
 }
 
 // Review moves the shift when the unconverged values are much nearer to each other than to it.

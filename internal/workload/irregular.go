@@ -33,6 +33,29 @@ func Maze(side int, seed uint64) *csr.Matrix {
 	})
 }
 
+// Tails hangs paths of the given lengths from random vertices of an undirected graph.
+func Tails(core *csr.Matrix, seed uint64, lengths ...int) *csr.Matrix {
+	rng := rand.New(rand.NewPCG(seed, 3))
+	roots, _ := core.Dims()
+	n := roots
+	for _, length := range lengths {
+		n += length
+	}
+	return Graph(n, func(add func(i, j int, v float64)) {
+		core.DoNonZero(add)
+		v := roots
+		for _, length := range lengths {
+			last := rng.IntN(roots)
+			for range length {
+				add(last, v, 1)
+				add(v, last, 1)
+				last = v
+				v++
+			}
+		}
+	})
+}
+
 // Hubs returns an undirected graph in which each new vertex joins two, chosen by their degrees.
 func Hubs(n int, seed uint64) *csr.Matrix {
 	rng := rand.New(rand.NewPCG(seed, 2))

@@ -114,16 +114,3 @@ func Star(n int) *csr.Matrix {
 		}
 	})
 }
-
-// Reweighed returns w with the edges from one vertex in every so many a tenth heavier.
-func Reweighed(w *csr.Matrix, every int) *csr.Matrix {
-	n, _ := w.Dims()
-	return Graph(n, func(add func(i, j int, v float64)) {
-		w.DoNonZero(func(i, j int, v float64) {
-			add(i, j, v)
-			if i%every == 0 {
-				add(i, j, v/10)
-			}
-		})
-	})
-}
