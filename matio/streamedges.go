@@ -238,7 +238,8 @@ func (c *reverseCheck) add(ids [2][]int, weights []float64) {
 		weight   float64
 	}
 	for row, w := range weights {
-		if i, j := ids[0][row], ids[1][row]; w != 0 {
+		i, j := ids[0][row], ids[1][row]
+		if w != 0 {
 			c.note(i, j)
 			c.imbalance += maphash.Comparable(c.seed, edge{i, j, w}) - maphash.Comparable(c.seed, edge{j, i, w})
 		}

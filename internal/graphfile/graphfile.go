@@ -126,7 +126,8 @@ func LabelsFor(path string, labels matio.Labels, n, firstVertex int) matio.Label
 func (g *Graph) CheckSpace(path string, k int, stationary bool) error {
 	const digitBytes, labelDigitBytes = 24, 8 // of a float64 in text, and of a label
 	var rowBytes int
-	switch main := max(k, 1); strings.ToLower(filepath.Ext(path)) {
+	main := max(k, 1)
+	switch strings.ToLower(filepath.Ext(path)) {
 	case ".npz":
 		rowBytes = 8 * (k + len(g.Labels))
 		if stationary {
