@@ -2,7 +2,6 @@ package basis
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -94,25 +93,34 @@ func largestResidual(l *laplacian.Laplacian, x dense.Matrix, values []float64) (
 
 // matchSigns negates each column of x that has a negative overlap with its old vector.
 func (s start) matchSigns(j *job.Job, x dense.Matrix) {
+	old := dense.From(s.old.Vectors)
 	overlaps := dense.SumOver(j.Pool, x.Rows, 1, x.Cols, func(sum dense.Matrix, lo, hi int) {
 		for v := lo; v < hi; v++ {
 			if s.rows[v] >= 0 {
-				for c, old := range s.old.Vectors.RawRowView(s.rows[v])[:x.Cols] {
-					sum.Data[c] += old * x.At(v, c)
-				}
+				addProducts(sum.Data, x.Row(v), old.Row(s.rows[v]))
 			}
 		}
 	}).Row(0)
-	if slices.Min(overlaps) >= 0 {
-		return
+	var opposed []int
+	for c, overlap := range overlaps {
+		if overlap < 0 {
+			opposed = append(opposed, c)
+		}
 	}
 	j.Ranges(x.Rows, rowGrain, func(lo, hi int) {
 		for v := lo; v < hi; v++ {
-			for c, overlap := range overlaps {
-				if overlap < 0 {
-					x.Set(v, c, -x.At(v, c))
-				}
+			row := x.Row(v)
+			for _, c := range opposed {
+				row[c] = -row[c]
 			}
 		}
 	})
+}
+
+// addProducts adds xᵢ·yᵢ to each sumᵢ.
+func addProducts(sum, x, y []float64) {
+	sum, y = sum[:len(x)], y[:len(x)]
+	for i, v := range x {
+		sum[i] += v * y[i]
+	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/operator"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 	accuracy "github.com/eigenwalk/eigenwalk/internal/spectral"
+	"github.com/eigenwalk/eigenwalk/internal/substructure"
 	"github.com/eigenwalk/eigenwalk/laplacian"
 	"github.com/eigenwalk/eigenwalk/perron"
 	"github.com/eigenwalk/eigenwalk/spectrum"
@@ -63,6 +64,10 @@ type Options struct {
 	// From gives each vertex's number in Start's graph, or a negative one if the vertex is new. By
 	// default vertices keep their numbers.
 	From []int
+	// KeepParts leaves the work on each part of the graph in the basis, if that is found by substructuring.
+	// As the Start for the same k, it then spares the parts that have not changed. [spectrum.Basis.Kept]
+	// reports the memory, which is about that of 50 vectors, and more for large k.
+	KeepParts bool
 }
 
 // Basis is k functions on the vertices of a graph, smoothest first: Values, Vectors and Psi.
@@ -95,7 +100,7 @@ func spectral(ctx context.Context, w *csr.Matrix, k int, o Options, directed boo
 		return nil, err
 	}
 	n, _ := w.Dims()
-	old, err := newStart(o, n)
+	old, err := newStart(o, n, k)
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +114,8 @@ func spectral(ctx context.Context, w *csr.Matrix, k int, o Options, directed boo
 	if err != nil {
 		return nil, err
 	}
+	rebuild := &substructure.Rebuild{Old: old.kept, From: old.rows, Keep: o.KeepParts}
+	operator.Rebuilding(l.Laplacian, rebuild)
 	e, err := eigs.Smallest(
 		ctx,
 		l.Laplacian,
@@ -130,6 +137,9 @@ func spectral(ctx context.Context, w *csr.Matrix, k int, o Options, directed boo
 	if err != nil {
 		return b, err
 	}
+	if rebuild.New != nil && e.Method == eigs.Substructuring {
+		b.Kept = rebuild.New
+	}
 	return b, old.align(j, b, l.Laplacian, e.Tolerance)
 }
 
@@ -146,6 +156,7 @@ func buildLaplacian(
 ) (keptLaplacian, error) {
 	build := laplacian.Undirected
 	options := laplacian.Options{Settings: o.Settings, Kind: o.Laplacian, Perron: o.Perron}
+	operator.SetCutKnown(&options, old.kept != nil)
 	if directed {
 		build = laplacian.Directed
 	}

@@ -6,11 +6,13 @@ import (
 
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/csr"
+	"github.com/eigenwalk/eigenwalk/eigs"
 	"github.com/eigenwalk/eigenwalk/internal/dense"
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
+	"github.com/eigenwalk/eigenwalk/internal/substructure"
 )
 
 // oldVertices checks a map from a graph's vertices to an earlier graph's, and fills in the default.
@@ -37,11 +39,12 @@ func nothingShared() error {
 // start is an old basis, matched with the vertices of a new graph. The zero value is none.
 type start struct {
 	old  *Basis
-	rows []int // by vertex: its row of the old basis, or −1
+	rows []int              // by vertex: its row of the old basis, or −1
+	kept *substructure.Kept // the old parts, if they may serve
 }
 
-// newStart matches the options' start with a graph of n vertices.
-func newStart(o Options, n int) (start, error) {
+// newStart matches the options' start with a graph of n vertices, and k vectors.
+func newStart(o Options, n, k int) (start, error) {
 	if o.Start == nil || o.Start.Vectors == nil || o.Start.Vectors.IsEmpty() {
 		return start{}, nil
 	}
@@ -50,12 +53,18 @@ func newStart(o Options, n int) (start, error) {
 	if err != nil {
 		return start{}, err
 	}
-	return start{o.Start, par.Fill(nil, n, func(v int) int {
+	s := start{old: o.Start}
+	s.rows = par.Fill(nil, n, func(v int) int {
 		if row, kept := o.Start.RowOf(from[v]); kept {
 			return row
 		}
 		return -1
-	})}, nil
+	})
+	inParts := o.Eigs == "" || o.Eigs == eigs.Auto || o.Eigs == eigs.Substructuring
+	if kept, ok := o.Start.Kept.(*substructure.Kept); ok && inParts && kept.Serves(k) {
+		s.kept = kept
+	}
+	return s, nil
 }
 
 // on returns the start for some of the vertices; for all, if they are nil.
@@ -63,7 +72,7 @@ func (s start) on(vertices []int) start {
 	if s.old == nil || vertices == nil {
 		return s
 	}
-	return start{s.old, par.Fill(nil, len(vertices), func(at int) int { return s.rows[vertices[at]] })}
+	return start{s.old, par.Fill(nil, len(vertices), func(at int) int { return s.rows[vertices[at]] }), s.kept}
 }
 
 // psi returns a guess at the stationary vector, or nil. A new vertex gets the old ones' mean.
@@ -90,6 +99,9 @@ func (s start) vectors(j *job.Job, w *csr.Matrix) (x dense.Matrix, err error) {
 	}
 	if slices.Max(s.rows) < 0 {
 		return x, nothingShared()
+	}
+	if s.kept != nil { // substructuring has no use for them
+		return x, nil
 	}
 	x = dense.From(s.old.Vectors)
 	same := x.Rows == len(s.rows)

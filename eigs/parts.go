@@ -39,6 +39,18 @@ func (r *router) factoring() (plan, error) {
 	return plan{method: Substructuring, cut: cut}, nil
 }
 
+// mended returns the plan that takes over an earlier matrix's parts. It has no cut if there are none that suit.
+func (r *router) mended() (plan, error) {
+	if r.Matrix == nil || r.method != Auto && r.method != Substructuring {
+		return plan{}, nil
+	}
+	cut, err := substructure.Mend(&r.Problem, r.k)
+	if err != nil || !r.affords(cut) {
+		return plan{}, err
+	}
+	return plan{method: Substructuring, cut: cut}, nil
+}
+
 // affords reports whether there is a cut, and memory for it.
 func (r *router) affords(cut *substructure.Cut) bool {
 	return cut != nil && r.Fits("", r.partsBytes(cut)) == nil

@@ -67,6 +67,9 @@ func (r *router) first() (plan, error) {
 	if r.Mass != nil { // the only iterative route in M's inner product
 		return plan{method: ShiftInvert}, nil
 	}
+	if route, err := r.mended(); route.cut != nil || err != nil {
+		return route, err
+	}
 	if r.mayHaveOutliers() {
 		return plan{method: Outliers}, nil
 	}

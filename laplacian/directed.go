@@ -65,7 +65,9 @@ func Directed(ctx context.Context, w *csr.Matrix, options *Options) (*Laplacian,
 	if err != nil {
 		return nil, err
 	}
-	if s.Method == markov.GTH { // then the Laplacian is likely to be factored too
+	if operator.CutKnown(&o) { // and so ordering waits until that proves not to suit
+		walk.Advisor.Ordering = orderingOf(edges)
+	} else if s.Method == markov.GTH { // then the Laplacian is likely to be factored too
 		if err := walk.PlanWhole(); err != nil {
 			return nil, err
 		}

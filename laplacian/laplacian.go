@@ -13,8 +13,10 @@ import (
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/internal/dense"
+	"github.com/eigenwalk/eigenwalk/internal/frontal"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
 	"github.com/eigenwalk/eigenwalk/internal/operator"
+	"github.com/eigenwalk/eigenwalk/internal/order"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 	"github.com/eigenwalk/eigenwalk/perron"
@@ -54,7 +56,11 @@ type Options struct {
 
 	// Start is a guess at that vector, such as that of a slightly different graph.
 	Start []float64
+
+	advice //nolint:unused // package operator reaches it by its methods
 }
+
+type advice = operator.Advice //nolint:unused // embedded above
 
 func (o *Options) checkKind(graph string, known ...Kind) error {
 	if o.Kind == "" {
@@ -65,6 +71,14 @@ func (o *Options) checkKind(graph string, known ...Kind) error {
 		return &eigenwalk.ArgumentError{Name: "the Laplacian", Problem: problem}
 	}
 	return nil
+}
+
+// orderingOf returns the ordering that some weights suggest for their Laplacian, or nil.
+func orderingOf(edges *sparse.Matrix) frontal.Ordering {
+	if !edges.RepeatsEntries() {
+		return nil
+	}
+	return order.ByTwins(edges)
 }
 
 type holder = operator.Holder

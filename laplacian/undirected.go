@@ -41,16 +41,15 @@ func Undirected(ctx context.Context, w *csr.Matrix, options *Options) (*Laplacia
 	if err := j.Err(); err != nil {
 		return nil, err
 	}
-	if o.Kind != Combinatorial {
-		return &Laplacian{
-			Kind:    o.Kind,
-			workers: o.Workers,
-			holder:  operator.Hold(scaledByDegrees(j.Pool, a, o.Kind)),
-		}, nil
+	var s *operator.Symmetric
+	if o.Kind == Combinatorial {
+		degree := par.Fill(j.Pool, a.Rows, func(i int) float64 { return weightToOthers(a, i) })
+		s = negated(a)
+		s.Complete(j.Pool, degree, slices.Repeat([]float64{1}, a.Rows))
+	} else {
+		s = scaledByDegrees(j.Pool, a, o.Kind)
 	}
-	degree := par.Fill(j.Pool, a.Rows, func(i int) float64 { return weightToOthers(a, i) })
-	s := negated(a)
-	s.Complete(j.Pool, degree, slices.Repeat([]float64{1}, a.Rows))
+	s.Advisor.Ordering = orderingOf(edges)
 	if math.IsInf(s.Norm, 1) {
 		return nil, &eigenwalk.ArgumentError{
 			Name: "the graph", Problem: "has a degree past the range of float64; scale its weights down",

@@ -36,6 +36,10 @@ type Basis struct {
 	// Space is set for a basis of points, which then extends to new ones.
 	Space *Space
 
+	// Kept is what basis.Options.KeepParts left for a rebuild, or nil. Set it to nil to free its memory.
+	// It is not saved.
+	Kept interface{ Bytes() int64 }
+
 	// Workers bounds the goroutines that the methods use; 0 means GOMAXPROCS. It starts as that of the
 	// call that made the basis, and is not saved.
 	Workers int

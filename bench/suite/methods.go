@@ -9,9 +9,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/eigenwalk/eigenwalk/basis"
 	"github.com/eigenwalk/eigenwalk/bench"
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/eigs"
+	"github.com/eigenwalk/eigenwalk/internal/workload"
 	"github.com/eigenwalk/eigenwalk/laplacian"
 	"github.com/eigenwalk/eigenwalk/perron"
 )
@@ -73,6 +75,11 @@ func methodCases() (cases []benchCase) {
 			})
 		}})
 	}
+	cases = append(cases,
+		rebuildCase("undirected/shortcut", basis.Undirected, 0, false),
+		rebuildCase("directed/dead-end", basis.Directed, 0, true),
+		rebuildCase("directed/shortcut", basis.Directed, 0, false),
+		rebuildCase("teleporting/shortcut", basis.Directed, 0.99, false))
 	return cases
 }
 
@@ -100,4 +107,33 @@ func growthCases(size string, side int) []benchCase {
 			solve(s, w, exact)
 		}},
 	}
+}
+
+// rebuildCase rebuilds a basis of rooms from its kept parts, after one vertex is linked both ways to another: to a new
+// one if that is a dead end, and else to one in the next room.
+func rebuildCase(
+	name string,
+	build func(context.Context, *csr.Matrix, int, *basis.Options) (*basis.Basis, error),
+	eta float64,
+	deadEnd bool,
+) benchCase {
+	return benchCase{"Rebuild/" + name, func(s *suite) {
+		const nextRoom = 120 // vertices further on
+		w := graphs["rooms-1M"]()
+		n, _ := w.Dims()
+		here := n/2 + n/40
+		there := here + nextRoom
+		if deadEnd {
+			there = n
+		}
+		changed := workload.Graph(max(n, there+1), func(add func(i, j int, v float64)) {
+			w.DoNonZero(add)
+			add(here, there, 1)
+			add(there, here, 1)
+		})
+		old := must(build(ctx, w, 32, &basis.Options{Eta: eta, KeepParts: true}))
+		warm := &basis.Options{Eta: eta, KeepParts: true, Start: old}
+		s.time("package", func() { must(build(ctx, changed, 32, warm)) })
+		s.time("cold", func() { must(build(ctx, changed, 32, &basis.Options{Eta: eta})) })
+	}}
 }

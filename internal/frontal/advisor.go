@@ -14,8 +14,10 @@ import (
 // Advisor remembers what is known about factoring one pattern, so that the solvers that share
 // the pattern analyse it once.
 type Advisor struct {
-	Plan    *Plan
-	refused float64 // the largest budget that was too small
+	Plan *Plan
+	// Ordering, if set, knows more than the pattern shows, and replaces any other.
+	Ordering Ordering
+	refused  float64 // the largest budget that was too small
 }
 
 // Within returns a plan that costs at most budget, or one that is already made; or else nil.
@@ -27,6 +29,9 @@ func (a *Advisor) Within(j *job.Job, pattern *sparse.Matrix, budget float64) (*P
 func (a *Advisor) WithinBy(j *job.Job, pattern *sparse.Matrix, budget float64, ordering Ordering) (*Plan, error) {
 	if a.Plan != nil || a.Refuses(budget) {
 		return a.Plan, nil
+	}
+	if a.Ordering != nil {
+		ordering = a.Ordering
 	}
 	plan, err := analyseBy(j, pattern, budget, ordering)
 	_, tooLarge := errors.AsType[*eigenwalk.MemoryError](err)

@@ -28,6 +28,8 @@ type Symmetric struct {
 	Similar []float64
 
 	Advisor frontal.Advisor
+	// Rebuild, if set, is a *substructure.Rebuild. A matrix that is made from this one has none.
+	Rebuild any
 }
 
 // Holder carries a Symmetric inside a public type, out of the reach of other modules.

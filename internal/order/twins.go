@@ -3,6 +3,7 @@ package order
 import (
 	"slices"
 
+	"github.com/eigenwalk/eigenwalk/internal/graph"
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
@@ -58,6 +59,29 @@ func Twinned(j *job.Job, pattern, w *sparse.Matrix, twins *sparse.Twins, room []
 		return nil, ErrTooCostly
 	}
 	return t, nil
+}
+
+// ByTwins returns an ordering for the pattern of w + wᵀ: Twinned if w has twins, and else DoorsLast.
+func ByTwins(w *sparse.Matrix) func(j *job.Job, pattern *sparse.Matrix, budget float64) (*Tree, error) {
+	return func(j *job.Job, pattern *sparse.Matrix, budget float64) (*Tree, error) {
+		twins := w.Twins(j.Pool)
+		if twins == nil {
+			return DoorsLast(j, pattern, budget)
+		}
+		before := func(group int) int { return pattern.Ptr[twins.First[group]] }
+		groups := lists(j, twins.Count(), twins.Count(), before, func(list []int32, group int) []int32 {
+			start := len(list)
+			for _, u := range pattern.Idx[before(group):before(group+1)] {
+				if len(list) == start || twins.Group[u] != list[len(list)-1] {
+					list = append(list, twins.Group[u])
+				}
+			}
+			return list
+		})
+		rooms := graph.Rooms(j.Pool, groups)
+		groups.Release(j.Arena())
+		return Twinned(j, pattern, w, twins, rooms.Label, budget)
+	}
 }
 
 // lists returns a pattern in the job's arena. appendRow appends a row's columns, in any order and with repeats.

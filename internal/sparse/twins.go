@@ -33,7 +33,7 @@ func (t *Twins) Size(group int32) int32 { return t.First[group+1] - t.First[grou
 // Twins returns the twins of a square matrix with no negative entry; or nil, if there are few or p is cancelled.
 // A stored zero differs from no entry.
 func (m *Matrix) Twins(p *par.Pool) *Twins {
-	if !m.repeatsEntries() {
+	if !m.RepeatsEntries() {
 		return nil
 	}
 	starts := mem.Make[atomic.Bool](p.Arena(), m.Rows+1) // whether a column differs from the one before
@@ -62,8 +62,9 @@ func (m *Matrix) Twins(p *par.Pool) *Twins {
 	return t
 }
 
-// repeatsEntries reports whether, in a sample of rows, enough entries equal the one to their left.
-func (m *Matrix) repeatsEntries() bool {
+// RepeatsEntries reports whether, in a sample of rows, enough entries equal the one to their left, for there
+// to be twins.
+func (m *Matrix) RepeatsEntries() bool {
 	const every, leastShare = 61, 0.25 // a prime, so that the sample does not follow a lattice
 	entries, repeats := 0, 0
 	for i := 0; i < m.Rows; i += every {

@@ -17,6 +17,10 @@ import (
 // A part's space has about so many vectors for each vertex of its boundary and each wanted mode, and spareRank more.
 const rankPerBoundary, rankPerMode, spareRank = 2.6, 3, 4
 
+func expectedRank(boundary int, modes float64) float64 {
+	return rankPerBoundary*float64(boundary) + rankPerMode*modes + spareRank
+}
+
 // Costs are in the units of package order.
 const (
 	// partCost is fixed for each part, and vertexCost is that of copying and analysing one of its vertices.
@@ -39,6 +43,9 @@ type Cut struct {
 	pieces []piece // dearest first
 	shared []int32 // the interface
 	place  []int32 // of each vertex, in its part or in the interface
+
+	chosenWork float64      // of the cut as it was chosen, before any mending
+	inherited  *inheritance // or nil
 
 	// Bytes is about the memory of the parts' spaces.
 	Bytes float64
@@ -77,7 +84,7 @@ func Choose(pool *par.Pool, plan *frontal.Plan, k int, leastGain float64) *Cut {
 		t.factoring += node.Cost() / 2
 		t.best += float64(f.Width)*perRow + node.Entries()*perEntry + node.Cost()/2
 		modes := float64(k) * t.vertices / n
-		t.rank = min(t.vertices, rankPerBoundary*float64(f.Border)+rankPerMode*modes+spareRank)
+		t.rank = min(t.vertices, expectedRank(int(f.Border), modes))
 		// A step finds no more new directions than the boundary has vertices.
 		t.solved = t.rank + rankPerMode*modes*(width/min(width, max(1, float64(f.Border)))-1)
 		asPart := t.cost(k) + t.rank*(perRow+float64(f.Border)*perEntry)
@@ -94,7 +101,9 @@ func Choose(pool *par.Pool, plan *frontal.Plan, k int, leastGain float64) *Cut {
 	if gain < leastGain || !slices.ContainsFunc(trees, func(t subtree) bool { return t.whole }) {
 		return nil
 	}
-	return label(pool, plan, parents, trees)
+	c := label(pool, plan, parents, trees)
+	c.chosenWork = c.work(k)
+	return c
 }
 
 func (t *subtree) add(child *subtree) {

@@ -11,9 +11,6 @@ import (
 const (
 	// nudge, times the window's width, moves a shift at which a factorisation is unstable.
 	nudge = 1e-3
-	// centredModes is how many of its own modes a part must have in the window, for a shift in the middle to repay
-	// another factorisation.
-	centredModes = 3
 	// rankOverrun is how many times its expected rank a space may have.
 	rankOverrun = 4
 )
@@ -26,6 +23,7 @@ type reduced struct {
 	coupling dense.Matrix // a row for each vector, and a column for each vertex of the boundary
 	lowRank  dense.Matrix // UV·Y
 	null     []float64
+	drift    float64 // how far the entries have moved since
 }
 
 // reduce finds a part's space, and projects on it. It returns nil if the space would be too large.
@@ -35,7 +33,7 @@ func (p *part) reduce(w window, work *workspace) (r *reduced, q dense.Matrix, er
 	high, modes, ok, err := p.factorNear(w.high, step, w.scale)
 	w.high = high
 	shift := high
-	if ok && modes >= centredModes {
+	if ok && modes > 0 { // a shift in the middle then repays another factorisation
 		shift, _, ok, err = p.factorNear((w.low+high)/2, step, w.scale)
 	}
 	if !ok {
@@ -58,8 +56,7 @@ func (p *part) reduce(w window, work *workspace) (r *reduced, q dense.Matrix, er
 
 // mostRank is where a space with so many modes is given up.
 func (p *part) mostRank(modes int) int {
-	expected := rankPerBoundary*float64(len(p.boundary)) + rankPerMode*float64(modes) + spareRank
-	return int(rankOverrun*expected) + 4*width
+	return int(rankOverrun*expectedRank(len(p.boundary), float64(modes))) + 4*width
 }
 
 // converge grows the space until its Galerkin solutions have small residuals. They can be far larger than those

@@ -62,6 +62,9 @@ func (w *workspace) store(x dense.Matrix, vertices []int32, q []float64) (rest [
 // restore returns a space that was stored.
 func (w *workspace) restore(x dense.Matrix, vertices []int32, r *reduced) dense.Matrix {
 	size := len(r.values) * len(vertices)
+	if len(r.rest) == size {
+		return dense.Over(len(r.values), len(vertices), r.rest)
+	}
 	w.q = mem.Resize(w.arena, w.q, size)
 	q := w.q
 	for _, v := range vertices {

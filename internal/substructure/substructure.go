@@ -10,6 +10,7 @@ package substructure
 
 import (
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/eigenwalk/eigenwalk/internal/dense"
@@ -30,10 +31,11 @@ const looseTop = 4
 type route struct {
 	*spectral.Problem
 	*Cut
-	k      int
-	parts  []*reduced
-	answer dense.Matrix // holds the parts' spaces until they are expanded
-	free   par.FreeList[*workspace]
+	k       int
+	rebuild *Rebuild
+	parts   []*reduced
+	answer  dense.Matrix // holds the parts' spaces until they are expanded
+	free    par.FreeList[*workspace]
 }
 
 // Solver finds the k smallest pairs of a projected matrix.
@@ -43,17 +45,15 @@ type Solver func(projected *operator.Symmetric, k int) (spectral.Solution, error
 // below low. If the parts' spaces prove large, its status is TooSlow.
 func Smallest(p *spectral.Problem, c *Cut, k int, low float64, solve Solver) (spectral.Solution, error) {
 	stopped, tooSlow := spectral.Solution{Status: spectral.Stopped}, spectral.Solution{Status: spectral.TooSlow}
-	r := &route{Problem: p, Cut: c, k: k}
+	r := &route{Problem: p, Cut: c, k: k, rebuild: RebuildOf(p)}
 	r.free.New = r.newWorkspace
 	defer r.release()
-	w, err := r.guessWindow(low, solve)
+	w, err := r.firstWindow(low, solve)
 	if err != nil {
 		return stopped, err
 	}
 	r.answer = dense.New(r.N, k)
-	largest := max(math.Abs(w.low), math.Abs(w.high)) / looseTop
 	for range windows {
-		w.tolerance = r.partTolerance(largest)
 		ok, err := r.reduceParts(w)
 		if err != nil {
 			return stopped, err
@@ -68,21 +68,48 @@ func Smallest(p *spectral.Problem, c *Cut, k int, low float64, solve Solver) (sp
 		if s.Status != spectral.Converged {
 			return tooSlow, nil
 		}
-		wanted := s.Values
-		if r.Null() != nil { // which is in the basis
-			wanted = wanted[1:]
-		}
-		if w.holds(wanted) && (len(wanted) == 0 || w.tolerance <= looseTop*r.partTolerance(s.Largest())) {
+		if r.suits(w, s.Pairs) {
 			if err := r.expand(s.Vectors); err != nil {
 				return stopped, err
+			}
+			if r.rebuild.Keep {
+				r.rebuild.New = r.kept(w, s.Largest())
 			}
 			s.Vectors = r.answer
 			return s, nil
 		}
-		w = w.around(wanted, r.Scale())
-		largest = s.Largest()
+		w = w.around(r.wanted(s.Values), r.Scale())
+		w.tolerance = r.partTolerance(s.Largest())
+		clear(r.parts)
 	}
 	return tooSlow, nil
+}
+
+// firstWindow returns that of the spaces which the cut inherits, and takes those over; or else a guess.
+func (r *route) firstWindow(low float64, solve Solver) (window, error) {
+	if old := r.inherited; old != nil && old.window.tolerance <= looseTop*r.partTolerance(old.top) {
+		r.parts = old.parts
+		return old.window, nil
+	}
+	w, err := r.guessWindow(low, solve)
+	w.tolerance = r.partTolerance(max(math.Abs(w.low), math.Abs(w.high)) / looseTop)
+	r.parts = make([]*reduced, len(r.pieces))
+	return w, err
+}
+
+// wanted returns the values that a window must hold. A Laplacian's null vector is in the basis anyway.
+func (r *route) wanted(values []float64) []float64 {
+	if r.Null() != nil {
+		return values[1:]
+	}
+	return values
+}
+
+// suits reports whether the parts' spaces were made for the pairs that they gave, and accurately enough.
+func (r *route) suits(w window, found spectral.Pairs) bool {
+	wanted, largest := r.wanted(found.Values), found.Largest()
+	accurate := len(wanted) == 0 || w.tolerance <= looseTop*r.partTolerance(largest)
+	return w.holds(wanted) && accurate && r.drift() <= looseTop*mostDrift(r.Tolerance, largest)
 }
 
 // partTolerance returns the residual that a part works to, where Λ is largest.
@@ -120,18 +147,24 @@ func (r *route) eachPart(step func(number int, work *workspace) error) error {
 	}))
 }
 
-// reduceParts reports false if a part's space would be too large.
+// lowRankNorm returns a bound on the norm of a matrix's low-rank term.
+func lowRankNorm(a *operator.Symmetric) float64 {
+	if a.UV.Rows == 0 {
+		return 0
+	}
+	return length(a.UV.Row(0)) * length(a.UV.Row(1))
+}
+
+// reduceParts does the parts that have no space. It reports false if one's would be too large.
 func (r *route) reduceParts(w window) (bool, error) {
 	w.scale = r.Scale()
-	if uv := r.Matrix.UV; uv.Rows > 0 {
-		w.lowRank = length(uv.Row(0)) * length(uv.Row(1))
-	}
+	w.lowRank = lowRankNorm(r.Matrix)
 	r.releaseSpaces()
-	r.parts = make([]*reduced, len(r.pieces))
 	var tooLarge atomic.Bool
 	var solved atomic.Int64
 	err := r.eachPart(func(number int, work *workspace) error {
-		if err := r.Report("parts", float64(number)/float64(len(r.pieces))); err != nil || tooLarge.Load() {
+		err := r.Report("parts", float64(number)/float64(len(r.pieces)))
+		if err != nil || tooLarge.Load() || r.parts[number] != nil {
 			return err
 		}
 		p, err := r.open(work.step, r.Matrix, number)
@@ -144,7 +177,11 @@ func (r *route) reduceParts(w window) (bool, error) {
 			tooLarge.Store(true)
 			return err
 		}
-		part.rest = work.store(r.answer, r.pieces[number].vertices, q.Data)
+		if r.rebuild.Keep {
+			part.rest = slices.Clone(q.Data)
+		} else {
+			part.rest = work.store(r.answer, r.pieces[number].vertices, q.Data)
+		}
 		r.parts[number] = part
 		solved.Add(width * int64(p.solves) * int64(p.n))
 		return nil

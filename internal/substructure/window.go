@@ -13,6 +13,8 @@ const (
 	surplus = 1.15
 	// The search for a window's top starts from this share of the scale, and ends within this ratio.
 	narrowest, resolution = 1e-13, 1.1
+	// With fewModes in a part, its boundary sets the size of its space.
+	fewModes = 3
 	// A window with crowded times the modes that it needs starts too low. Each of so many zooms gains a digit.
 	crowded, zooms = 4, 6
 )
@@ -88,7 +90,7 @@ func (s *sample) bracket(low float64) (below, above float64, modes int) {
 			continue
 		}
 		above, modes = middle, count
-		if few := modes < centredModes*len(s.parts); few && above < 2*below { // then the top hardly matters
+		if few := modes < fewModes*len(s.parts); few && above < 2*below { // then the top hardly matters
 			break
 		}
 	}
