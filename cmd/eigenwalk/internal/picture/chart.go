@@ -110,7 +110,7 @@ func (f *Figure) plot(a Axes, series []Series, add layer) *plot.Plot {
 		}
 	}
 	if len(series) > 1 && p.Y.Min < p.Y.Max { // room for the legend
-		const sharePerEntry = 0.055
+		const sharePerEntry = 0.065
 		p.Y.Max += sharePerEntry * float64(len(series)) * (p.Y.Max - p.Y.Min)
 	}
 	return p
