@@ -138,17 +138,11 @@ func (m *modification) improve() (change interval, switched int) {
 	counts := make([]int, par.Pieces(m.states(), grain))
 	change = hull(par.Map(m.Pool, m.states(), grain, func(lo, hi int) interval {
 		first, last := m.First[lo], m.First[hi]
-		copy(m.Q[first:last], m.Rewards[first:last])
-		if m.Iterations > 0 { // the first values are 0
-			kernel.SparseVector(
-				m.Steps.Ptr[first:last+1],
-				m.Steps.Idx,
-				m.Steps.Val,
-				m.Values,
-				m.Q[first:last],
-				nil,
-				true,
-			)
+		q, rewards := m.Q[first:last], m.Rewards[first:last]
+		if m.Iterations > 0 {
+			kernel.SparseVector(m.Steps.Ptr[first:last+1], m.Steps.Idx, m.Steps.Val, m.Values, q, nil, 1, rewards)
+		} else { // the first values are 0
+			copy(q, rewards)
 		}
 		for s := lo; s < hi; s++ {
 			best := m.First[s]
@@ -191,8 +185,16 @@ func (m *modification) evaluate(change interval, goal float64) (mixes bool) {
 	mixes = true
 	for step := 1; change.span() > goal && mixes && !m.Cancelled(); step++ {
 		change = hull(par.Map(m.Pool, m.states(), grain, func(lo, hi int) interval {
-			copy(m.next[lo:hi], m.rewards[lo:hi])
-			kernel.SparseVector(m.chain.Ptr[lo:hi+1], m.chain.Idx, m.chain.Val, m.Values, m.next[lo:hi], nil, true)
+			kernel.SparseVector(
+				m.chain.Ptr[lo:hi+1],
+				m.chain.Idx,
+				m.chain.Val,
+				m.Values,
+				m.next[lo:hi],
+				nil,
+				1,
+				m.rewards[lo:hi],
+			)
 			return changes(m.next[lo:hi], m.Values[lo:hi])
 		}))
 		m.Values, m.next = m.next, m.Values

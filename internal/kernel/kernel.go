@@ -25,7 +25,7 @@ type set struct {
 	rotate              func(x, y []float64, cos, sin float64)
 	dotAxpy4            func(a []float64, lda int, x, y, weights, dots []float64)
 	scatter             func(dst []float64, stride int, src []float64, index []int32, upper int)
-	sparseVector        func(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int)
+	sparseVector        func(ptr []int, idx []int32, val, x, y []float64, rows []int32, alpha float64, b []float64)
 	square              func(x, y []float64) float64
 	screen              func(d int, x, panel []float32, limits *[ScreenRows]float32, hits *[ScreenRows]uint64)
 }
@@ -89,17 +89,20 @@ func SparseSingle(
 	active.sparseSingle(ptr, idx[:ptr[n]], val[:ptr[n]], x, own[:size], y[:size], residuals, ldr, weights, step)
 }
 
-// SparseVector sets y = A·x for the len(ptr)−1 compressed rows of A; with keep, it adds that to y.
-// rows, if not nil, says where in y each goes. They go in order, so x may hold y, and later rows
+// SparseVector sets y = alpha·A·x + b for the len(ptr)−1 compressed rows of A. b may be y, or nil for 0.
+// rows, if not nil, says where in y and b each goes. They go in order, so x may hold y, and later rows
 // then read what earlier ones wrote.
-func SparseVector(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep bool) {
+func SparseVector(ptr []int, idx []int32, val, x, y []float64, rows []int32, alpha float64, b []float64) {
 	n := len(ptr) - 1
 	if rows == nil {
 		y = y[:n]
 	} else {
 		rows = rows[:n]
 	}
-	active.sparseVector(ptr, idx[:ptr[n]], val[:ptr[n]], x, y, rows, flag(keep))
+	if b != nil {
+		b = b[:len(y)]
+	}
+	active.sparseVector(ptr, idx[:ptr[n]], val[:ptr[n]], x, y, rows, alpha, b)
 }
 
 func flag(set bool) int {

@@ -113,7 +113,9 @@ func TestSparseProductsMatchTwin(t *testing.T) {
 		for _, r := range rng.Perm(rows)[:rows*rng.IntN(2)] {
 			order = append(order, int32(r))
 		}
-		s.sparseVector(ptr, idx, random(rng, len(idx)), shared, shared[cols/2:][:rows], order, rng.IntN(2))
+		out := shared[cols/2:][:rows]
+		b := [][]float64{nil, out, random(rng, rows)}[rng.IntN(3)]
+		s.sparseVector(ptr, idx, random(rng, len(idx)), shared, out, order, 0.75, b)
 		return append(y, shared...)
 	})
 }

@@ -95,4 +95,4 @@ func screenAVX2(d int, x []float32, panel []float32, limits *[6]float32, hits *[
 func scatterAVX2(dst []float64, stride int, src []float64, index []int32, upper int)
 
 //go:noescape
-func sparseVectorAVX2(ptr []int, idx []int32, val []float64, x []float64, y []float64, rows []int32, keep int)
+func sparseVectorAVX2(ptr []int, idx []int32, val []float64, x []float64, y []float64, rows []int32, alpha float64, b []float64)

@@ -5939,23 +5939,24 @@ end348:
 	VZEROUPPER
 	RET
 
-// func sparseVectorAVX2(ptr []int, idx []int32, val []float64, x []float64, y []float64, rows []int32, keep int)
+// func sparseVectorAVX2(ptr []int, idx []int32, val []float64, x []float64, y []float64, rows []int32, alpha float64, b []float64)
 // Requires: AVX, FMA3, MMX+
-TEXT ·sparseVectorAVX2(SB), NOSPLIT, $0-152
-	MOVQ x_base+72(FP), AX
-	MOVQ keep+144(FP), CX
-	MOVQ rows_base+120(FP), DX
-	MOVQ rows_len+128(FP), BX
-	MOVQ $+0, SI
-	MOVQ y_base+96(FP), DI
-	MOVQ ptr_base+0(FP), R8
-	MOVQ ptr_len+8(FP), R9
-	MOVQ idx_base+24(FP), R10
-	MOVQ val_base+48(FP), R11
-	MOVQ (R8), R12
-	ADDQ $-1, R9
-	CMPQ R9, $+1
-	JLT  end356
+TEXT ·sparseVectorAVX2(SB), NOSPLIT, $0-176
+	VMOVSD alpha+144(FP), X0
+	MOVQ   x_base+72(FP), AX
+	MOVQ   b_base+152(FP), CX
+	MOVQ   rows_base+120(FP), DX
+	MOVQ   rows_len+128(FP), BX
+	MOVQ   $+0, SI
+	MOVQ   y_base+96(FP), DI
+	MOVQ   ptr_base+0(FP), R8
+	MOVQ   ptr_len+8(FP), R9
+	MOVQ   idx_base+24(FP), R10
+	MOVQ   val_base+48(FP), R11
+	MOVQ   (R8), R12
+	ADDQ   $-1, R9
+	CMPQ   R9, $+1
+	JLT    end356
 
 loop355:
 	ADDQ       $+8, R8
@@ -5968,41 +5969,42 @@ loop355:
 	ADDQ       $+4, DX
 
 skip357:
-	VXORPD X0, X0, X0
 	VXORPD X1, X1, X1
-	CMPQ   CX, $+0
-	JEQ    skip358
-	VMOVSD (DI)(SI*8), X2
-	VADDPD X2, X1, X1
+	VXORPD X2, X2, X2
+	SUBQ   R12, R13
+	CMPQ   R13, $+2
+	JLT    end359
 
-skip358:
-	SUBQ R12, R13
-	CMPQ R13, $+2
-	JLT  end360
-
-loop359:
+loop358:
 	MOVLQSX     (R10)(R12*4), R14
-	VMOVSD      (AX)(R14*8), X2
-	VFMADD231SD (R11)(R12*8), X2, X0
+	VMOVSD      (AX)(R14*8), X3
+	VFMADD231SD (R11)(R12*8), X3, X1
 	MOVLQSX     4(R10)(R12*4), R14
-	VMOVSD      (AX)(R14*8), X2
-	VFMADD231SD 8(R11)(R12*8), X2, X1
+	VMOVSD      (AX)(R14*8), X3
+	VFMADD231SD 8(R11)(R12*8), X3, X2
 	ADDQ        $+2, R12
 	ADDQ        $-2, R13
 	CMPQ        R13, $+2
-	JGE         loop359
+	JGE         loop358
 
-end360:
+end359:
 	CMPQ        R13, $+0
-	JEQ         skip361
+	JEQ         skip360
 	MOVLQSX     (R10)(R12*4), R13
-	VMOVSD      (AX)(R13*8), X2
-	VFMADD231SD (R11)(R12*8), X2, X0
+	VMOVSD      (AX)(R13*8), X3
+	VFMADD231SD (R11)(R12*8), X3, X1
 	ADDQ        $+1, R12
 
+skip360:
+	VADDPD X2, X1, X1
+	VMULPD X0, X1, X1
+	CMPQ   CX, $+0
+	JEQ    skip361
+	VMOVSD (CX)(SI*8), X2
+	VADDPD X2, X1, X1
+
 skip361:
-	VADDPD X1, X0, X0
-	VMOVSD X0, (DI)(SI*8)
+	VMOVSD X1, (DI)(SI*8)
 	ADDQ   $+1, SI
 	ADDQ   $-1, R9
 	CMPQ   R9, $+1

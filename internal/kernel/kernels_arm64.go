@@ -50,4 +50,4 @@ func screenNEON(d int, x, panel []float32, limits *[6]float32, hits *[6]uint64)
 func scatterNEON(dst []float64, stride int, src []float64, index []int32, upper int)
 
 //go:noescape
-func sparseVectorNEON(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int)
+func sparseVectorNEON(ptr []int, idx []int32, val, x, y []float64, rows []int32, alpha float64, b []float64)

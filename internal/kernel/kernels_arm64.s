@@ -4754,10 +4754,11 @@ end637:
 end631:
 	RET
 
-// func sparseVectorNEON(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int)
-TEXT ·sparseVectorNEON(SB), NOSPLIT, $0-152
+// func sparseVectorNEON(ptr []int, idx []int32, val, x, y []float64, rows []int32, alpha float64, b []float64)
+TEXT ·sparseVectorNEON(SB), NOSPLIT, $0-176
+	FMOVD alpha+144(FP), F0
 	MOVD x_base+72(FP), R0
-	MOVD keep+144(FP), R1
+	MOVD b_base+152(FP), R1
 	MOVD rows_base+120(FP), R2
 	MOVD rows_len+128(FP), R3
 	MOVD $0, R4
@@ -4783,42 +4784,43 @@ loop638:
 	MOVD R12, R4
 	ADD $4, R2
 skip640:
-	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	CMP $0, R1
-	BEQ skip641
-	FMOVD (R5)(R4<<3), F2
-	WORD $0x4e62d421 // VFADD V2.D2, V1.D2, V1.D2
-skip641:
+	VMOVI $0, V2.B16
 	SUB R10, R11
 	CMP $2, R11
-	BLT end643
-loop642:
+	BLT end642
+loop641:
 	MOVW (R8)(R10<<2), R12
-	FMOVD (R0)(R12<<3), F2
-	FMOVD (R9)(R10<<3), F3
-	WORD $0x4fc31040 // VFMLA V3.D[0], V2.D2, V0.D2
+	FMOVD (R0)(R12<<3), F3
+	FMOVD (R9)(R10<<3), F4
+	WORD $0x4fc41061 // VFMLA V4.D[0], V3.D2, V1.D2
 	ADD R10<<2, R8, R12
 	MOVW 4(R12), R13
-	FMOVD (R0)(R13<<3), F2
+	FMOVD (R0)(R13<<3), F3
 	ADD R10<<3, R9, R12
-	FMOVD 8(R12), F3
-	WORD $0x4fc31041 // VFMLA V3.D[0], V2.D2, V1.D2
+	FMOVD 8(R12), F4
+	WORD $0x4fc41062 // VFMLA V4.D[0], V3.D2, V2.D2
 	ADD $2, R10
 	SUB $2, R11
 	CMP $2, R11
-	BGE loop642
-end643:
+	BGE loop641
+end642:
 	CMP $0, R11
-	BEQ skip644
+	BEQ skip643
 	MOVW (R8)(R10<<2), R11
-	FMOVD (R0)(R11<<3), F2
-	FMOVD (R9)(R10<<3), F3
-	WORD $0x4fc31040 // VFMLA V3.D[0], V2.D2, V0.D2
+	FMOVD (R0)(R11<<3), F3
+	FMOVD (R9)(R10<<3), F4
+	WORD $0x4fc41061 // VFMLA V4.D[0], V3.D2, V1.D2
 	ADD $1, R10
+skip643:
+	WORD $0x4e62d423 // VFADD V2.D2, V1.D2, V3.D2
+	WORD $0x6e60dc61 // VFMUL V0.D2, V3.D2, V1.D2
+	CMP $0, R1
+	BEQ skip644
+	FMOVD (R1)(R4<<3), F2
+	WORD $0x4e62d421 // VFADD V2.D2, V1.D2, V1.D2
 skip644:
-	WORD $0x4e61d402 // VFADD V1.D2, V0.D2, V2.D2
-	FMOVD F2, (R5)(R4<<3)
+	FMOVD F1, (R5)(R4<<3)
 	ADD $1, R4
 	SUB $1, R7
 	CMP $1, R7

@@ -102,7 +102,7 @@ func sparseSingleGo(
 	}
 }
 
-func sparseVectorGo(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int) {
+func sparseVectorGo(ptr []int, idx []int32, val, x, y []float64, rows []int32, alpha float64, b []float64) {
 	at := ptr[0]
 	val = val[:len(idx)]
 	for i, end := range ptr[1:] {
@@ -110,11 +110,12 @@ func sparseVectorGo(ptr []int, idx []int32, val, x, y []float64, rows []int32, k
 			i = int(rows[i])
 		}
 		sum := 0.0
-		if keep != 0 {
-			sum = y[i]
-		}
 		for ; at < end; at++ {
 			sum += val[at] * x[idx[at]]
+		}
+		sum *= alpha
+		if len(b) > 0 {
+			sum += b[i]
 		}
 		y[i] = sum
 	}

@@ -22,21 +22,11 @@ type Evaluation struct {
 
 // NewEvaluation readies a walk that jumps sooner or later. The caller must Release it.
 func (w *Walk) NewEvaluation() (*Evaluation, error) {
-	if err := w.Fits("the iteration", w.W.Bytes()+8*(restart+7)*float64(w.N)); err != nil {
+	if err := w.Fits("the iteration", w.W.BandedBytes()+8*(restart+7)*float64(w.N)); err != nil {
 		return nil, err
 	}
-	rows := &sparse.Matrix{Rows: w.N, Cols: w.N, Ptr: mem.Make[int](w.Arena(), w.N+1)}
-	rows.Idx = mem.Make[int32](w.Arena(), len(w.W.Idx))
-	rows.Val = mem.Make[float64](w.Arena(), len(w.W.Idx))
-	copy(rows.Ptr, w.W.Ptr)
-	s := w.sweeperOn(rows, par.Fill(w.Pool, w.N, func(v int) int32 { return int32(v) }), true)
-	s.finishRows(func(i int, idx []int32, val []float64) {
-		next, weights := w.W.Row(i)
-		step := w.Step(i)
-		for q, j := range next {
-			idx[q], val[q] = j, step*weights[q]
-		}
-	})
+	s := w.sweeperOn(w.W.Banded(w.Pool, sparse.BandOptions{Scale: w.Steps()}), true)
+	s.finishRows()
 	return &Evaluation{newGMRES(s), slices.Repeat([]float64{1}, w.N)}, w.Err()
 }
 
@@ -61,18 +51,18 @@ func (e *Evaluation) Solve(b []float64, gain float64) (x []float64, ok bool) {
 			break
 		}
 		change, _ := e.cycle(e.ones, gain*sizes[0]/size)
-		e.Ranges(e.N, e.band, func(lo, hi int) { kernel.Axpy(x[lo:hi], 1, change[lo:hi]) })
+		e.each(func(_, lo, hi int) { kernel.Axpy(x[lo:hi], 1, change[lo:hi]) })
 	}
 	return x, false
 }
 
 // measure puts the change that a sweep would make to x in the first basis vector, and returns its length.
 func (e *Evaluation) measure(x, source []float64) float64 {
-	old, fresh, change := e.old(), e.fresh(), e.basis.Row(0)
-	e.Ranges(e.N, e.band, func(lo, hi int) { copy(old[lo:hi], x[lo:hi]) })
-	return math.Sqrt(e.bands(func(lo, hi int) float64 {
-		copy(fresh[lo:hi], source[lo:hi])
-		kernel.SparseVector(e.rows.Ptr[lo:hi+1], e.rows.Idx, e.rows.Val, e.both, fresh, e.order[lo:hi], true)
+	old, fresh, change := e.old, e.fresh, e.basis.Row(0)
+	e.each(func(_, lo, hi int) { copy(old[lo:hi], x[lo:hi]) })
+	return math.Sqrt(e.total(func(band, lo, hi int) float64 {
+		copy(e.inflow[lo:hi], source[lo:hi])
+		e.applyTo(fresh, old, band)
 		copy(change[lo:hi], fresh[lo:hi])
 		kernel.Axpy(change[lo:hi], -1, x[lo:hi])
 		return kernel.Dot(change[lo:hi], change[lo:hi])

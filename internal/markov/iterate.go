@@ -76,11 +76,11 @@ func (w *Walk) givenStart(x []float64) []wide.Float {
 }
 
 func (w *Walk) sweepBy(m *monitor, method string, impatient bool) (*Solution, error) {
-	vectors := 10.0
+	vectors := 9.0
 	if method == Krylov {
 		vectors += restart
 	}
-	if err := w.Fits("the "+method+" method", 12*float64(len(w.W.Idx))+8*vectors*float64(w.N)); err != nil {
+	if err := w.Fits("the "+method+" method", w.W.BandedBytes()+8*vectors*float64(w.N)); err != nil {
 		return nil, err
 	}
 	it := &iteration{sweeper: w.newSweeper(method != Power), monitor: m, impatient: impatient}

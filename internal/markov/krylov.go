@@ -5,7 +5,6 @@ import (
 
 	"github.com/eigenwalk/eigenwalk/internal/dense"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
-	"github.com/eigenwalk/eigenwalk/internal/par"
 )
 
 // restart is the number of GMRES steps in a cycle. More would cost more in orthogonalising than
@@ -40,14 +39,14 @@ const leastFactor = 1e-3
 
 // improve makes one cycle on x, whose sweep is the fresh vector, and returns the sweeps made.
 func (g *gmres) improve(x []float64, gain float64) int {
-	fresh, first := g.fresh(), g.basis.Row(0)
-	g.Ranges(g.N, g.band, func(lo, hi int) {
+	fresh, first := g.fresh, g.basis.Row(0)
+	g.each(func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			first[i] = fresh[i]/x[i] - 1
 		}
 	})
 	change, sweeps := g.cycle(x, gain)
-	g.Ranges(g.N, g.band, func(lo, hi int) {
+	g.each(func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			x[i] *= max(1+change[i], leastFactor)
 		}
@@ -62,7 +61,7 @@ func (g *gmres) cycle(x []float64, gain float64) (change []float64, steps int) {
 	const margin, leastProgress = 0.7, 0.3
 	gain = min(leastProgress, margin*gain)
 	first := g.basis.Row(0)
-	norm := math.Sqrt(g.bands(func(lo, hi int) float64 { return kernel.Dot(first[lo:hi], first[lo:hi]) }))
+	norm := math.Sqrt(g.total(func(_, lo, hi int) float64 { return kernel.Dot(first[lo:hi], first[lo:hi]) }))
 	// The least-squares problem, kept triangular by Givens rotations.
 	var columns [][]float64
 	var cos, sin [restart]float64
@@ -84,8 +83,8 @@ func (g *gmres) cycle(x []float64, gain float64) (change []float64, steps int) {
 		rhs[k] /= columns[k][k]
 		kernel.Axpy(rhs[:k], -rhs[k], columns[k][:k])
 	}
-	change = g.fresh()
-	g.Ranges(g.N, g.band, func(lo, hi int) {
+	change = g.fresh
+	g.each(func(_, lo, hi int) {
 		clear(change[lo:hi])
 		g.combine(change[lo:hi], rhs[:steps], lo)
 	})
@@ -104,8 +103,8 @@ func (g *gmres) combine(y, weights []float64, lo int) {
 // extend normalises basis vector k, whose length is norm, and appends its orthogonalised image. It
 // returns the column of the Hessenberg matrix.
 func (g *gmres) extend(x []float64, k int, norm float64) []float64 {
-	v, w, old, fresh := g.basis.Row(k), g.basis.Row(k+1), g.old(), g.fresh()
-	jumps := g.bands(func(lo, hi int) float64 {
+	v, w, old, fresh := g.basis.Row(k), g.basis.Row(k+1), g.old, g.fresh
+	jumps := g.total(func(_, lo, hi int) float64 {
 		kernel.Scale(v[lo:hi], 1/norm, v[lo:hi])
 		for i, scale := range x[lo:hi] {
 			old[lo+i] = scale * v[lo+i]
@@ -113,11 +112,12 @@ func (g *gmres) extend(x []float64, k int, norm float64) []float64 {
 		return g.jumps(old, lo, hi)
 	})
 	h := make([]float64, k+2)
-	for _, overlaps := range par.Map(g.Pool, g.N, g.band, func(lo, end int) []float64 {
-		overlaps := make([]float64, k+1)
+	byBand := dense.New(g.Count(), k+1)
+	g.each(func(band, lo, end int) {
+		overlaps := byBand.Row(band)
+		g.apply(fresh, old, jumps, band)
 		for ; lo < end; lo += cachedRows {
 			hi := min(lo+cachedRows, end)
-			g.apply(fresh, g.both, jumps, lo, hi)
 			for i := lo; i < hi; i++ {
 				w[i] = v[i] - fresh[i]/x[i]
 			}
@@ -125,11 +125,11 @@ func (g *gmres) extend(x []float64, k int, norm float64) []float64 {
 				overlaps[r] -= kernel.Dot(w[lo:hi], g.basis.Row(r)[lo:])
 			}
 		}
-		return overlaps
-	}) {
-		kernel.Axpy(h, 1, overlaps)
+	})
+	for band := range g.Count() {
+		kernel.Axpy(h, 1, byBand.Row(band))
 	}
-	length := math.Sqrt(g.bands(func(lo, hi int) float64 {
+	length := math.Sqrt(g.total(func(_, lo, hi int) float64 {
 		g.combine(w[lo:hi], h[:k+1], lo)
 		return kernel.Dot(w[lo:hi], w[lo:hi])
 	}))

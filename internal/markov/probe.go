@@ -65,15 +65,15 @@ func (p *probe) measure() bool {
 
 // residual returns the relative change that a sweep would make to x·(1 + e), in the fresh vector.
 func (p *probe) residual() []float64 {
-	old, fresh := p.old(), p.fresh()
-	jumps := p.bands(func(lo, hi int) float64 {
+	old, fresh := p.old, p.fresh
+	jumps := p.total(func(_, lo, hi int) float64 {
 		for i := lo; i < hi; i++ {
 			old[i] = p.x[i] * p.e[i]
 		}
 		return p.jumps(old, lo, hi)
 	})
-	p.Ranges(p.N, p.band, func(lo, hi int) {
-		p.apply(fresh, p.both, jumps, lo, hi)
+	p.each(func(band, lo, hi int) {
+		p.apply(fresh, old, jumps, band)
 		for i := lo; i < hi; i++ {
 			fresh[i] = (fresh[i]+p.source[i])/p.x[i] - p.e[i]
 		}
@@ -144,15 +144,14 @@ func (s *sweeper) exactResidual(x []float64) float64 {
 // exactChange returns Gx − x, from the net flow into each vertex.
 func (s *sweeper) exactChange(x []float64) []float64 {
 	net := s.netFlows(x)
-	fresh := s.fresh()
-	clear(s.old())
-	s.Ranges(s.N, s.band, func(lo, hi int) {
+	clear(s.old)
+	s.each(func(band, lo, hi int) {
 		for i := lo; i < hi; i++ {
-			fresh[i] = net[i].Value() / s.divisor(i)
+			s.inflow[i] = net[i].Value() / s.divisor(i)
 		}
-		kernel.SparseVector(s.rows.Ptr[lo:hi+1], s.rows.Idx, s.rows.Val, s.both, fresh, s.order[lo:hi], true)
+		s.applyTo(s.fresh, s.old, band)
 	})
-	return slices.Clone(fresh)
+	return slices.Clone(s.fresh)
 }
 
 // netFlows returns inflow less outflow at each vertex. A flow is rounded once, and counted at both

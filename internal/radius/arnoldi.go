@@ -45,9 +45,11 @@ type krylov struct {
 // arnoldi restarts Arnoldi's method while that is fast, and reports whether it has settled the class.
 func (c *class) arnoldi() bool {
 	n := c.a.Rows
-	k := &krylov{class: c, rows: c.a.SortedByLength(c.Pool)}
+	k := &krylov{class: c}
 	k.x, k.y = mem.Make[float64](c.Arena(), n), mem.Make[float64](c.Arena(), n)
 	floats.AddConst(1, k.x)
+	c.relax(k.x, k.y)
+	k.rows = c.a.SortedByLength(c.Pool)
 	defer k.finish()
 	patience := sync.OnceValue(k.patience)
 	best, idle := math.Inf(1), 0

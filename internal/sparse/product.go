@@ -9,11 +9,11 @@ import (
 // MulVec sets y = m·x.
 func (m *Matrix) MulVec(p *par.Pool, y, x []float64) {
 	if p == nil { // spares tiny products an allocation
-		kernel.SparseVector(m.Ptr, m.Idx, m.Val, x[:m.Cols], y, nil, false)
+		kernel.SparseVector(m.Ptr, m.Idx, m.Val, x[:m.Cols], y, nil, 1, nil)
 		return
 	}
 	m.EachRange(p, func(lo, hi int) {
-		kernel.SparseVector(m.Ptr[lo:hi+1], m.Idx, m.Val, x[:m.Cols], y[lo:hi], nil, false)
+		kernel.SparseVector(m.Ptr[lo:hi+1], m.Idx, m.Val, x[:m.Cols], y[lo:hi], nil, 1, nil)
 	})
 }
 

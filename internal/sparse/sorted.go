@@ -38,7 +38,7 @@ func (m *Matrix) SortedByLength(p *par.Pool) *Sorted {
 func (s *Sorted) MulVec(p *par.Pool, y, x []float64) {
 	m := &s.rows
 	p.Ranges(m.Rows, sortedWindow, func(lo, hi int) {
-		kernel.SparseVector(m.Ptr[lo:hi+1], m.Idx, m.Val, x[:m.Cols], y, s.order[lo:hi], false)
+		kernel.SparseVector(m.Ptr[lo:hi+1], m.Idx, m.Val, x[:m.Cols], y, s.order[lo:hi], 1, nil)
 	})
 }
 

@@ -92,8 +92,10 @@ func (w *writer) sparseSingleLines(lines int) {
 
 // sparseVector is scalar: rows are short, and gathers are no faster than separate loads.
 func (w *writer) sparseVector() {
-	w.function("sparseVector", "func(ptr []int, idx []int32, val, x, y []float64, rows []int32, keep int)", func() {
-		x, keep := w.base("x"), w.integer("keep")
+	const signature = "func(ptr []int, idx []int32, val, x, y []float64, rows []int32, alpha float64, b []float64)"
+	w.function("sparseVector", signature, func() {
+		alpha := w.load(w.argument("alpha"), scalar)
+		x, b := w.base("x"), w.base("b")
 		order, ordered := w.base("rows"), w.length("rows")
 		row := w.copyOf(number(0))
 		out := element(w.base("y"), row, 8)
@@ -104,16 +106,17 @@ func (w *writer) sparseVector() {
 				w.set(row, w.loadInt32(address{Base: order}))
 				w.add(order, number(4))
 			})
-			sums := w.zeros([]part{scalar, scalar})
-			w.unlessZero(keep, func() { w.apply(plus, sums[1], sums[1], w.load(out, scalar)) })
-			w.store(a.dot(sums, x), out, scalar)
+			sum := w.combine(a.dot(x), times, alpha)
+			w.unlessZero(b, func() { w.apply(plus, sum, sum, w.load(element(b, row, 8), scalar)) })
+			w.store(sum, out, scalar)
 			w.add(row, number(1))
 		})
 	})
 }
 
-// dot returns the current row times x, plus two sums, which take its entries in turn.
-func (a compressed) dot(sums []vec, x gp) vec {
+// dot returns the current row times x. Two sums take its entries in turn.
+func (a compressed) dot(x gp) vec {
+	sums := a.zeros([]part{scalar, scalar})
 	take := func(entries int) {
 		for e := range entries {
 			v := a.load(element(x, a.column(e), 8), scalar)
