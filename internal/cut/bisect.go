@@ -104,6 +104,24 @@ type divider struct {
 	part  []int32
 	slack float64 // of each bisection
 	try   uint64
+	// careful is the weight above which a piece is bisected several times.
+	careful int
+}
+
+// halve returns a bisection that gives the first side a share of the weight, or nil if cancelled.
+func (d divider) halve(g *Graph, stream uint64, share float64) []int32 {
+	const firstCuts = 3
+	once := func(try uint64) []int32 { return bisect(d.Job, g, d.Rand(try<<60^stream), share, d.slack, firstCuts) }
+	if g.total <= d.careful {
+		return once(d.try)
+	}
+	sides := par.Map(d.Pool, carefulTries, 1, func(try, _ int) []int32 { return once(uint64(try)) })
+	if d.Err() != nil {
+		return nil
+	}
+	all := allVertices(g.Len())
+	costs := par.Fill(nil, len(sides), func(try int) int { return g.cutCost(sides[try], all) })
+	return sides[slices.Index(costs, slices.Min(costs))]
 }
 
 // divide gives g the parts from first to first+count. vertices says where in part each vertex's answer goes.
@@ -114,10 +132,8 @@ func (d divider) divide(g *Graph, vertices []int32, first, count int) {
 		}
 		return
 	}
-	const tries = 3
 	counts := [2]int{count / 2, count - count/2}
-	rng := d.Rand(d.try<<60 ^ uint64(first)<<30 ^ uint64(count))
-	side := bisect(d.Job, g, rng, float64(counts[0])/float64(count), d.slack, tries)
+	side := d.halve(g, uint64(first)<<30^uint64(count), float64(counts[0])/float64(count))
 	if d.Err() != nil {
 		return
 	}

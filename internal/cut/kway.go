@@ -54,7 +54,18 @@ func Parts(j *job.Job, g *Graph, k int, slack float64) ([]int32, error) {
 	bisectionSlack := bisectionShare * slack / math.Ceil(math.Log2(float64(k)))
 	candidates := par.Map(j.Pool, tries, 1, func(try, _ int) *refiner {
 		part := make([]int32, coarsest.Len())
-		divider{j, part, bisectionSlack, uint64(try)}.divide(coarsest, allVertices(len(part)), 0, k)
+		divider{
+			Job:     j,
+			part:    part,
+			slack:   bisectionSlack,
+			try:     uint64(try),
+			careful: g.total,
+		}.divide(
+			coarsest,
+			allVertices(len(part)),
+			0,
+			k,
+		)
 		if j.Err() != nil {
 			return nil
 		}
@@ -66,7 +77,9 @@ func Parts(j *job.Job, g *Graph, k int, slack float64) ([]int32, error) {
 	if err := j.Err(); err != nil {
 		return nil, err
 	}
-	r := slices.MinFunc(candidates, func(a, b *refiner) int { return cmp.Compare(a.cutCost(), b.cutCost()) })
+	r := slices.MinFunc(candidates, func(a, b *refiner) int {
+		return cmp.Compare(a.cutCost(a.part, a.boundary), b.cutCost(b.part, b.boundary))
+	})
 
 	for depth, l := range slices.Backward(levels[:len(levels)-1]) {
 		if err := j.Report("partitioning", 1-float64(depth+1)/float64(len(levels))); err != nil {
@@ -105,12 +118,12 @@ var exchanges = sync.Pool{New: func() any { return new(exchange) }}
 
 func (r *refiner) overloaded() bool { return slices.Max(r.load) > r.most[0] }
 
-// cutCost returns twice the cost of the cut.
-func (r *refiner) cutCost() (sum int) {
-	for _, v := range r.boundary {
-		adj, cost := r.edges(v)
+// cutCost returns twice the cost of a cut, given a list that holds every vertex on it.
+func (g *Graph) cutCost(part, boundary []int32) (sum int) {
+	for _, v := range boundary {
+		adj, cost := g.edges(v)
 		for q, u := range adj {
-			if r.part[u] != r.part[v] {
+			if part[u] != part[v] {
 				sum += int(costAt(cost, q))
 			}
 		}

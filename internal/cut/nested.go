@@ -4,11 +4,25 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/job"
 )
 
+// A piece with more than one in carefulShare of a graph's weight gets the best of carefulTries bisections. The first
+// few separators set the size of a factor.
+const carefulShare, carefulTries = 12, 6
+
 // Nested halves a graph, and each half again, to a depth. A vertex's part has a bit for each halving, with the
 // first one highest. Each half is within the fraction slack of an even share, and a part may be empty.
 func Nested(j *job.Job, g *Graph, depth int, slack float64) ([]int32, error) {
 	part := make([]int32, g.Len())
-	divider{j, part, slack, 0}.divide(g, allVertices(len(part)), 0, 1<<depth)
+	divider{
+		Job:     j,
+		part:    part,
+		slack:   slack,
+		careful: g.total / carefulShare,
+	}.divide(
+		g,
+		allVertices(len(part)),
+		0,
+		1<<depth,
+	)
 	return part, j.Err()
 }
 

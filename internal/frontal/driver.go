@@ -81,7 +81,11 @@ func Factor[T any](j *job.Job, p *Plan, method Method[T]) error {
 		return &workspace[T]{Block: Block[T]{Index: make([]int32, len(p.Order))}}
 	}}
 	var spent atomic.Int64
-	p.Up(j.Pool, func(task int) {
+	pool := j.Pool
+	if p.lean {
+		pool = nil
+	}
+	p.Up(pool, func(task int) {
 		w := free.Take()
 		defer free.Return(w)
 		d.run(j, task, w)
@@ -119,6 +123,9 @@ func (p *Plan) WorkingEntries() float64 {
 	largest := 0.0
 	for i := range p.Fronts {
 		largest = max(largest, float64(p.Fronts[i].Width+p.Fronts[i].Border))
+	}
+	if p.lean {
+		return 3 * largest * largest
 	}
 	return 4 * largest * largest
 }

@@ -40,9 +40,9 @@ type branch struct {
 	front          int32
 }
 
-func layOut(p *par.Pool, tree *order.Tree) *Plan {
+func layOut(p *par.Pool, tree *order.Tree, lean bool) *Plan {
 	root := int32(len(tree.Nodes))
-	l := layout{Plan: &Plan{}, nodes: mem.Make[branch](p.Arena(), len(tree.Nodes)+1)}
+	l := layout{Plan: &Plan{lean: lean}, nodes: mem.Make[branch](p.Arena(), len(tree.Nodes)+1)}
 	defer mem.Release(p.Arena(), l.nodes)
 	p.Ranges(len(l.nodes), 1<<14, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -92,7 +92,11 @@ func (l *layout) amalgamate() (count int) {
 		b := &l.nodes[i]
 		parent, border := &l.nodes[b.Parent], int(b.Border)
 		zeros := int(b.Width) * (int(parent.Width+parent.Border) - border)
-		if b.Parent != root && zeros <= frontZeros+border*border/updatesPerZero {
+		worth := frontZeros
+		if !l.lean {
+			worth += border * border / updatesPerZero
+		}
+		if b.Parent != root && zeros <= worth {
 			parent.Width, b.into = parent.Width+b.Width, b.Parent
 		}
 	}

@@ -25,6 +25,7 @@ type Plan struct {
 	Entries float64 // in one triangular factor
 	Cost    float64 // in the units of package order
 
+	lean     bool    // as for FollowLeanly
 	children []int32 // of front f, from Fronts[f].firstChild
 }
 
@@ -70,7 +71,17 @@ func analyseBy(j *job.Job, pattern *sparse.Matrix, budget float64, ordering Orde
 
 // Follow plans the factorisation that a tree describes. It takes over the tree's storage.
 func Follow(j *job.Job, pattern *sparse.Matrix, tree *order.Tree) (*Plan, error) {
-	p := layOut(j.Pool, tree)
+	return follow(j, pattern, tree, false)
+}
+
+// FollowLeanly is Follow for a tree of huge fronts, where memory counts for more than time. No front is widened by
+// stored zeros, and the workers share one front at a time.
+func FollowLeanly(j *job.Job, pattern *sparse.Matrix, tree *order.Tree) (*Plan, error) {
+	return follow(j, pattern, tree, true)
+}
+
+func follow(j *job.Job, pattern *sparse.Matrix, tree *order.Tree, lean bool) (*Plan, error) {
+	p := layOut(j.Pool, tree, lean)
 	p.findBorders(j, pattern)
 	j.Hold(p.Bytes())
 	return p, j.Err()

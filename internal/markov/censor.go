@@ -22,7 +22,7 @@ func (w *Walk) Censor(plan *frontal.Plan, show func(rates []float64)) error {
 func (w *Walk) SolveLinked(
 	plan *frontal.Plan, elements []frontal.Element[float64], kept []float64,
 ) ([]float64, Range, error) {
-	if err := w.Fits("GTH", gthBytes(plan)); err != nil {
+	if err := w.Fits("GTH", GTHBytes(plan)); err != nil {
 		return nil, Range{}, err
 	}
 	g := newGTH(w, plan, nil, floats{w.Job})

@@ -166,8 +166,8 @@ func (g *gth[T]) backSubstitute(task int, psi, exits []T) {
 	}
 }
 
-// gthBytes returns the memory that GTH needs in float64.
-func gthBytes(plan *frontal.Plan) float64 {
+// GTHBytes returns the memory that GTH needs in float64.
+func GTHBytes(plan *frontal.Plan) float64 {
 	const stored = 1.5 // over a triangle's entries, since each front keeps its whole square of pivots
 	return 8 * (stored*plan.Entries + plan.WorkingEntries())
 }
@@ -176,7 +176,7 @@ func gthBytes(plan *frontal.Plan) float64 {
 func (w *Walk) solveGTH(plan *frontal.Plan, parts []int32) (Vector, error) {
 	w.Paired()
 	narrow, broad := newGTH(w, plan, parts, floats{w.Job}), newGTH(w, plan, parts, wides{w.Job})
-	return w.eliminateSafely(gthBytes(plan), plan.Position, narrow.solve, broad.solve)
+	return w.eliminateSafely(GTHBytes(plan), plan.Position, narrow.solve, broad.solve)
 }
 
 // eliminateSafely works in float64, and again with wide exponents if that was not safe. position

@@ -251,7 +251,7 @@ func (w *Walk) eliminatesWithin(budget float64) (bool, error) {
 		w.unlump()
 		return false, err
 	}
-	fits := w.Fits("", gthBytes(plan)) == nil
+	fits := w.Fits("", GTHBytes(plan)) == nil
 	if !fits {
 		w.tooLarge = true
 		w.Release() // which leaves its memory to an iteration

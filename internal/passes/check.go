@@ -2,12 +2,12 @@ package passes
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
 
 	"github.com/eigenwalk/eigenwalk/internal/dense"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
+	"github.com/eigenwalk/eigenwalk/internal/ldl"
 	"github.com/eigenwalk/eigenwalk/internal/operator"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/spectral"
@@ -51,7 +51,7 @@ type localCheck struct {
 
 // expand stores the part's rows of the vectors, and multiplies them by the Laplacian.
 func (e *element) expand() (o outcome, err error) {
-	s, err := e.readSpace(0)
+	s, err := e.readSpace()
 	if err != nil {
 		return o, err
 	}
@@ -233,8 +233,14 @@ type leader struct {
 	Negative bool
 }
 
-// count projects on the known vectors alone, which is all that the inertia needs. It also finds the part's leaders.
+// count gives the part's share of the inertia, which for the low-rank term is a projection on the known vectors.
+// It also finds the part's leaders.
 func (e *element) count() (o outcome, err error) {
+	o.Pivots = e.pivots
+	o.Leaders, err = e.leaders()
+	if err != nil || !e.teleports() {
+		return o, err
+	}
 	known := e.known(0)
 	s, err := e.newSpace(known.Cols)
 	if err != nil {
@@ -243,12 +249,8 @@ func (e *element) count() (o outcome, err error) {
 	if err := s.hold(known); err != nil {
 		return o, err
 	}
-	o.Pivots = e.pivots
-	if e.pivots.Stable(1) {
-		o.Projection = s.project(known)
-	}
-	o.Leaders, err = e.leaders()
-	return o, err
+	o.Projection = s.project(known)
+	return o, nil
 }
 
 func (e *element) leaders() ([]leader, error) {
@@ -276,19 +278,20 @@ func (e *element) leaders() ([]leader, error) {
 
 // afterCounting ends the job if no eigenvalue was skipped. Otherwise the search goes on, wider and stirred.
 func (c *coordinator) afterCounting() error {
-	const shallower = 0.8 // moves a shift at which the factorisation is unstable
+	const shallower, leastDepth = 0.8, 0.5 // move a shift at which the factorisation is unstable
 	s, ended := &c.Search, c.Pass.Number-1
 	c.discard(complements, ended)
 	s.Cost.Factorisations++
 	h, err := c.compress(c.last, ended, s.Test)
-	switch {
-	case errors.Is(err, errUnstable) && c.Pass.Number <= mostPasses:
-		s.Depth *= shallower
-		return c.askToCount()
-	case errors.Is(err, errUnstable):
-		return c.stalled()
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	if !c.trusts(h.pivots) {
+		s.Depth *= shallower
+		if s.Depth < leastDepth {
+			return invalid("the graph", "has a last wanted eigenvalue that rounding keeps from being counted; change k")
+		}
+		return c.askToCount()
 	}
 	found, _ := slices.BinarySearch(c.wanted(), s.Test)
 	if skipped := h.below() - found; skipped > 0 && s.Test > 0 {
@@ -304,6 +307,15 @@ func (c *coordinator) afterCounting() error {
 	c.discard(spaces, c.SpacesIn)
 	c.discard(complements, c.ComplementsIn)
 	return c.finish()
+}
+
+// trusts reports whether rounding has left the count right. A part's own eigenvalue near the shift makes pivots grow,
+// but only on the interface, where a vector has about that share of its weight.
+func (c *coordinator) trusts(p ldl.Pivots) bool {
+	const roundoff = 0x1p-53
+	_, accuracy := c.bounds()
+	share := float64(len(c.between.Vertices)) / float64(c.N)
+	return p.Stable(1) || roundoff*p.Growth*share <= c.Search.Depth*accuracy
 }
 
 // fixSigns stores the rotation with the signs that make each vector's leader positive.

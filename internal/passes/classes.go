@@ -39,7 +39,7 @@ type localClasses struct {
 // classifies reports whether the answer depends on the graph's components.
 func (r *Request) classifies() bool { return r.Eta == 0 || r.Eta == 1 || r.Component == largest }
 
-func (p *part) classify() (local localClasses, err error) {
+func (p *part) classify(weights *sparse.Matrix) (local localClasses, err error) {
 	if !p.classifies() {
 		return local, nil
 	}
@@ -47,14 +47,14 @@ func (p *part) classify() (local localClasses, err error) {
 	if p.Undirected {
 		search = graph.Connected
 	}
-	found := search(p.Pool, p.weights)
+	found := search(p.Pool, weights)
 	local = localClasses{Groups: noGroups(found.Count), Boundary: found.Label[p.Inside:]}
 	var between sparse.Triplets
 	for v, label := range found.Label {
 		if p.owns(v) {
 			local.Groups[label].add(group{1, p.vertices[v], p.degrees[v] > 0})
 		}
-		idx, _ := p.weights.Row(v)
+		idx, _ := weights.Row(v)
 		for _, u := range idx {
 			if found.Label[u] != label {
 				between.Add(int(label), int(found.Label[u]), 1)
@@ -153,7 +153,7 @@ func (f *classes) largest() int {
 func (c *coordinator) afterOrdering() error {
 	c.discard(outlines, c.CutIn)
 	c.Obsolete = append(c.Obsolete, c.between.Edges...)
-	c.Damping = c.Eta
+	expected := c.Damping
 	c.Components = 1
 	if c.classifies() {
 		found, err := c.classes()
@@ -173,10 +173,13 @@ func (c *coordinator) afterOrdering() error {
 		c.Obsolete = append(c.Obsolete, c.Graph.Objects()...)
 	}
 	if c.Undirected {
-		c.Damping = 0
 		return c.beginSearch()
 	}
-	return c.ask(censoring, c.passesAfterOrdering()-1)
+	if c.Damping == expected {
+		return c.afterCensoring()
+	}
+	c.discard(complements, c.CutIn)
+	return c.ask(censoring, c.passesAfterOrdering())
 }
 
 // settleWalk sets η and the Laplacian's components. It returns the one class to keep, or −1 for all.
@@ -185,7 +188,6 @@ func (c *coordinator) settleWalk(f *classes) (keep int, err error) {
 	whole := len(f.groups) == 1
 	switch {
 	case whole && len(description.DeadEnds) == 0:
-		c.Damping = cmp.Or(c.Eta, 1)
 	case c.K == 0 && len(description.DeadEnds) == 0 && len(description.Classes) == 1:
 		return slices.Index(f.leaks, false), nil
 	case c.K == 0:
@@ -197,7 +199,7 @@ func (c *coordinator) settleWalk(f *classes) (keep int, err error) {
 		return -1, description
 	case c.Undirected:
 		c.Components = len(f.groups)
-	default:
+	case c.Eta == 0:
 		c.Damping = markov.DefaultEta(c.N)
 	}
 	if c.K > 0 && c.Component == "" && c.Eta == 0 {
@@ -223,6 +225,7 @@ func (c *coordinator) restrict(f *classes, class int) error {
 	}
 	c.discard(labels, c.CutIn)
 	c.discard(graphs, c.CutIn)
+	c.discard(complements, c.CutIn)
 	c.Obsolete = append(c.Obsolete, owners.name(c.CutIn, 0))
 	c.Restricted = true
 	return c.cut(kept)

@@ -1,7 +1,6 @@
 package passes
 
 import (
-	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
@@ -31,16 +30,13 @@ type compressed struct {
 	core          dense.Matrix // knownᵀ·images, less the inverse of the low-rank term's [0 ½; ½ 0]
 }
 
-// errUnstable is for a shift at which the factorisation has too large pivots to trust.
-var errUnstable = errors.New("the factorisation is unstable")
-
 // compress factors the interface, from the complements of one pass, for the projections of another.
 func (c *coordinator) compress(parts []outcome, complementsIn int, shift float64) (*compressed, error) {
 	plan, err := c.between.Plan(c.Job)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Reserve("the interface's factor", ldl.Bytes(plan)); err != nil {
+	if err := c.Reserve("the interface's factor", denseFactorBytes(plan)); err != nil {
 		return nil, err
 	}
 	h := &compressed{coordinator: c, parts: parts, firsts: []int{0}, factors: ldl.New(c.Pool, plan)}
@@ -57,11 +53,10 @@ func (c *coordinator) compress(parts []outcome, complementsIn int, shift float64
 		h.firsts = append(h.firsts, h.firsts[p]+o.Projection.Inner.Rows)
 		c.Search.Cost.FactorEntries += int64(o.Pivots.Entries)
 	}
-	if !h.pivots.Stable(1) {
-		return nil, errUnstable
-	}
 	h.block = dense.NewIn(c.Arena(), h.factors.Rows(), kernel.Panel)
-	h.takeKnown()
+	if h.order() > 0 {
+		h.takeKnown()
+	}
 	return h, c.Err()
 }
 

@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -38,6 +39,9 @@ type between struct {
 func (c *coordinator) advance(number int) error {
 	if number == 0 {
 		c.Scale.BytesWritten = streamed.EntryBytes * c.Graph.Entries
+		if !c.Undirected {
+			c.Damping = cmp.Or(c.Eta, 1)
+		}
 		return c.cut(nil)
 	}
 	if err := c.Load(stateName(number-1), &c.state); err != nil {
@@ -130,7 +134,7 @@ func (c *coordinator) cut(kept []bool) error {
 
 func (c *coordinator) passesAfterOrdering() (passes int) {
 	if !c.Undirected {
-		passes += 2
+		passes++
 	}
 	if c.K > 0 {
 		passes += 1 + usualRounds + 2

@@ -8,6 +8,7 @@ import (
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/frontal"
 	"github.com/eigenwalk/eigenwalk/internal/markov"
+	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/order"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
@@ -49,7 +50,6 @@ type part struct {
 	state
 	outline
 	number  int
-	weights *sparse.Matrix
 	owned   []int32 // in the order of the whole graph
 	plan    *frontal.Plan
 	pattern *sparse.Paired
@@ -93,59 +93,71 @@ func (p *part) step() (o outcome, err error) {
 	return e.count()
 }
 
-// order gathers the part's edges, finds its order of elimination and its components, and stores it in that order.
+// order gathers the part's edges, finds its components and its order of elimination, and stores it in that order.
+// It also censors the chain, in case the walk proves to be the one expected.
 func (p *part) order() (o outcome, err error) {
 	r := p.Open(p.name(outlines, p.CutIn))
 	p.outline.read(r)
 	if err := r.Close(); err != nil {
 		return o, err
 	}
-	if err := p.gatherEdges(); err != nil {
-		return o, err
-	}
-	pattern := &p.weights.Pair(p.Pool, p.Arena()).Matrix
-	tree, err := order.Inside(p.Job, pattern, p.Inside, p.Pass.Expected/2)
+	weights, err := p.gatherEdges()
 	if err != nil {
 		return o, err
 	}
-	nodeOf := slices.Clone(tree.NodeOf)
-	plan, err := frontal.Follow(p.Job, pattern, tree)
+	p.listOwned()
+	o.Classes, err = p.classify(weights)
 	if err != nil {
 		return o, err
 	}
-	p.renumber(plan)
-	o.Classes, err = p.classify()
+	pair := weights.Pair(p.Pool, p.Arena())
+	weights.Release(p.Arena())
+	tree, err := order.Inside(p.Job, &pair.Matrix, p.Inside, p.Pass.Expected/2)
 	if err != nil {
 		return o, err
 	}
+	p.plan, err = frontal.Follow(p.Job, &pair.Matrix, tree)
+	if err != nil {
+		return o, err
+	}
+	if !p.Undirected {
+		p.pattern = pair
+		if err := p.censor(); err != nil {
+			return o, err
+		}
+	}
+	mem.Release(p.Arena(), pair.Back)
+	p.renumber()
+	ordered := pair.SubAt(p.Pool, p.plan.Order, p.plan.Position)
 	return o, p.Put(p.name(graphs, p.CutIn), func(w *store.Writer) {
 		p.outline.write(w)
 		store.Write(w, p.owned)
-		store.Write(w, p.weights.Ptr)
-		store.Write(w, p.weights.Idx)
-		store.Write(w, p.weights.Val)
-		store.Write(w, tree.Nodes)
-		store.Write(w, sparse.Gather(nodeOf, plan.Order))
+		store.Write(w, ordered.Ptr)
+		store.Write(w, ordered.Idx)
+		store.Write(w, ordered.Val)
+		p.plan.Write(w)
 	})
 }
 
-func (p *part) gatherEdges() error {
+func (p *part) gatherEdges() (*sparse.Matrix, error) {
+	if err := p.Fits("a part", 4*sparse.Bytes(p.size(), p.Edges.Entries)); err != nil {
+		return nil, err
+	}
 	given, err := p.Edges.Load(p.Job, p.Client, p.Inside, p.Boundary)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	p.Edges = streamed.Edges{}
-	p.weights, err = markov.Edges(p.Job, given)
+	weights, err := markov.Edges(p.Job, given)
 	if e, bad := errors.AsType[*eigenwalk.EntryError](err); bad {
 		e.Row = int(p.vertices[e.Row])
 		e.Col = int(p.vertices[e.Col])
 	}
-	return err
+	return weights, err
 }
 
-// renumber gives each vertex its position as its number. The plan of the same tree then keeps that order.
-func (p *part) renumber(plan *frontal.Plan) {
-	// The vertices inside came in the whole graph's order.
+// listOwned merges the part's own vertices on the boundary with those inside, which came in the whole graph's order.
+func (p *part) listOwned() {
 	byNumber := func(a, b int32) int { return cmp.Compare(p.vertices[a], p.vertices[b]) }
 	var boundary []int32
 	for v := p.Inside; v < p.size(); v++ {
@@ -159,41 +171,36 @@ func (p *part) renumber(plan *frontal.Plan) {
 		for ; len(boundary) > 0 && byNumber(boundary[0], v) < 0; boundary = boundary[1:] {
 			p.owned = append(p.owned, boundary[0])
 		}
-		p.owned = append(p.owned, plan.Position[v])
+		p.owned = append(p.owned, v)
 	}
 	p.owned = append(p.owned, boundary...)
+}
 
-	p.weights = p.weights.SubAt(p.Pool, plan.Order, plan.Position)
-	p.vertices = sparse.Gather(p.vertices, plan.Order)
-	p.degrees = sparse.Gather(p.degrees, plan.Order)
+// renumber gives each vertex its position as its number.
+func (p *part) renumber() {
+	p.owned = sparse.Gather(p.plan.Position, p.owned)
+	p.vertices = sparse.Gather(p.vertices, p.plan.Order)
+	p.degrees = sparse.Gather(p.degrees, p.plan.Order)
 	if len(p.masses) > 0 {
-		p.masses = sparse.Gather(p.masses, plan.Order)
+		p.masses = sparse.Gather(p.masses, p.plan.Order)
 	}
 }
 
-// open reads the ordered part, and plans its factorisation.
-func (p *part) open() (err error) {
+// open reads the ordered part.
+func (p *part) open() error {
 	r := p.Open(p.name(graphs, p.CutIn))
 	p.outline.read(r)
 	p.owned = store.Read[int32](r, nil, nil)
-	p.weights = &sparse.Matrix{Rows: p.size(), Cols: p.size()}
-	p.weights.Ptr = store.Read[int](r, p.Arena(), nil)
-	p.weights.Idx = store.Read[int32](r, p.Arena(), nil)
-	p.weights.Val = store.Read[float64](r, p.Arena(), nil)
-	tree := new(order.Tree)
-	tree.Nodes = store.Read[order.Node](r, nil, nil)
-	tree.NodeOf = store.Read[int32](r, nil, nil)
+	weights := &sparse.Matrix{Rows: p.size(), Cols: p.size()}
+	weights.Ptr = store.Read[int](r, p.Arena(), nil)
+	weights.Idx = store.Read[int32](r, p.Arena(), nil)
+	weights.Val = store.Read[float64](r, p.Arena(), nil)
+	p.plan = frontal.Read(r)
 	if err := r.Close(); err != nil {
 		return err
 	}
-	if err := p.Fits("a part beside its transpose", p.weights.Bytes()+p.weights.PairingBytes()); err != nil {
-		return err
-	}
-	p.pattern = p.weights.Pair(p.Pool, p.Arena())
-	p.weights.Release(p.Arena())
-	p.Hold(p.pattern.Bytes())
-	p.plan, err = frontal.Follow(p.Job, &p.pattern.Matrix, tree)
-	return err
+	p.pattern = weights.PairAgain(p.Arena())
+	return p.Reserve("a part", p.pattern.Bytes()+p.plan.Bytes())
 }
 
 // walk returns the whole graph's walk, as far as it lies in the part. Jumps land only on its own vertices.

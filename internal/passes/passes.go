@@ -9,12 +9,10 @@ package passes
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"time"
 
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/internal/job"
-	"github.com/eigenwalk/eigenwalk/internal/kernel"
 	"github.com/eigenwalk/eigenwalk/internal/store"
 	"github.com/eigenwalk/eigenwalk/internal/streamed"
 )
@@ -34,26 +32,6 @@ var (
 	// ErrOtherJob is for a store that holds another graph or request.
 	ErrOtherJob = errors.New("the store holds another job")
 )
-
-// Build names the version of this module and the instruction set, which together fix a job's bits.
-func Build() string {
-	const module = "github.com/eigenwalk/eigenwalk"
-	version := "unknown"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		version = info.Main.Version
-		for _, used := range info.Deps {
-			if used.Path == module && used.Replace == nil {
-				version = used.Version
-			}
-		}
-		for _, setting := range info.Settings {
-			if setting.Key == "vcs.revision" {
-				version += "-" + setting.Value[:min(12, len(setting.Value))]
-			}
-		}
-	}
-	return version + "-" + kernel.Name()
-}
 
 // Pass is what the coordinator asks of the parts.
 type Pass struct {

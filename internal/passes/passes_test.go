@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -15,6 +16,7 @@ import (
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/internal/passes"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
+	"github.com/eigenwalk/eigenwalk/internal/store"
 	"github.com/eigenwalk/eigenwalk/internal/workload"
 	"github.com/eigenwalk/eigenwalk/laplacian"
 	"github.com/eigenwalk/eigenwalk/perron"
@@ -242,5 +244,34 @@ func TestBasesMatchThoseInMemory(t *testing.T) {
 				checkBasis(t, c.w, c.request, load(t, stored))
 			})
 		}
+	}
+}
+
+// The difference of two equal leaves is an eigenvector that only random vectors bring into the spaces.
+func TestTheCountFindsWhatTheSearchSkips(t *testing.T) {
+	const side, leak = 50, 0.003 // between the fourth value and the fifth
+	w := changed(workload.Lattice(side, side), 2, func(i, j int, v float64, add func(int, int, float64)) {
+		add(i, j, v)
+		for leaf := side * side; i == 777 && j == 778 && leaf < side*side+2; leaf++ {
+			add(i, leaf, leak)
+			add(leaf, i, leak)
+			add(leaf, leaf, 1)
+		}
+	})
+	for _, eta := range []float64{1, 0.9999} {
+		r := passes.Request{K: 8, Eta: eta, Parts: 16}
+		s, counts := store.Folder(t.TempDir()), 0
+		stored, err := driveBackwards(t, s, w, r, func(pass passes.Pass) {
+			if pass.Number == 2 {
+				passes.SkipStirring(t, s, pass)
+			}
+			if strings.HasPrefix(pass.Name, "counting") {
+				counts++
+			}
+		})
+		if err != nil || counts != 2 {
+			t.Fatalf("the eigenvalues were counted %d times, and the error is %v", counts, err)
+		}
+		checkBasis(t, w, r, load(t, stored))
 	}
 }

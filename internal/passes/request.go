@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/eigenwalk/eigenwalk"
+	"github.com/eigenwalk/eigenwalk/internal/frontal"
 	"github.com/eigenwalk/eigenwalk/internal/job"
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
 	"github.com/eigenwalk/eigenwalk/internal/markov"
@@ -90,11 +91,23 @@ func (r *Request) goal(g streamed.Summary) streamed.Goal {
 	parts = min(1<<bits.Len(uint(parts-1)), max(2, g.N/smallestPart))
 	degree := float64(g.Entries) / float64(g.N)
 	return streamed.Goal{
-		Parts:     cmp.Or(r.Parts, parts),
-		Memory:    float64(r.Memory),
-		PartBytes: func(vertices, boundary float64) float64 { return r.stepBytes(vertices, boundary, degree) },
+		Parts:          cmp.Or(r.Parts, parts),
+		Memory:         float64(r.Memory),
+		InterfaceBytes: r.interfaceBytes,
+		PartBytes:      func(vertices, boundary float64) float64 { return r.stepBytes(vertices, boundary, degree) },
 	}
 }
+
+// interfaceBytes returns the most memory that eliminating the interface takes.
+func (r *Request) interfaceBytes(plan *frontal.Plan) float64 {
+	if r.Undirected {
+		return denseFactorBytes(plan)
+	}
+	return markov.GTHBytes(plan)
+}
+
+// denseFactorBytes is for a factor whose fronts are so large that their indices do not count.
+func denseFactorBytes(plan *frontal.Plan) float64 { return 8 * (plan.Entries + plan.WorkingEntries()) }
 
 // stepBytes guesses the memory of a part's step, before it is ordered.
 func (r *Request) stepBytes(vertices, boundary, degree float64) float64 {
@@ -106,12 +119,13 @@ func (r *Request) stepBytes(vertices, boundary, degree float64) float64 {
 	)
 	fill := leastFill + fillPerRoot*min(mostRoots, boundary/math.Sqrt(1+vertices))
 	columns := 2*float64(r.width()) + 2*kernel.Panel
-	return vertices*(perVertex+perEntry*degree+8*(fill+columns)) + 8*boundaryBlocks*boundary*boundary
+	passing := max(columns*vertices, boundaryBlocks*boundary*boundary) // the fronts go before the vectors come
+	return vertices*(perVertex+perEntry*degree+8*fill) + 8*passing
 }
 
 // diskBytes bounds the room that a job takes at once, but for the interface's elements.
 func (r *Request) diskBytes(g streamed.Summary) float64 {
-	const partEntry, partVertex = 12, 64
+	const partEntry, partVertex = 24, 100 // an entry may need its mirror too
 	n, entries := float64(g.N), float64(g.Entries)
 	parts := partEntry*entries + partVertex*n
 	cutting := 2 * streamed.EntryBytes * entries

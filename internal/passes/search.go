@@ -1,7 +1,6 @@
 package passes
 
 import (
-	"errors"
 	"math"
 	"slices"
 
@@ -128,12 +127,12 @@ func (c *coordinator) nextRound(projections []outcome, mayFinish bool) error {
 		return c.stalled()
 	}
 	h, err := c.compress(projections, c.ComplementsIn, s.Shift)
-	if errors.Is(err, errUnstable) || err == nil && s.Shift > 0 && h.below() != 1 {
-		s.Ceiling = s.Shift
-		return c.moveShift((s.Safe + s.Shift) / 2)
-	}
 	if err != nil {
 		return err
+	}
+	if !h.pivots.Stable(1) || s.Shift > 0 && h.below() != 1 {
+		s.Ceiling = s.Shift
+		return c.moveShift((s.Safe + s.Shift) / 2)
 	}
 	s.Safe = s.Shift
 	values, y, err := h.ritzPairs(min(s.Width, h.order()-1), s.Shift)
@@ -187,6 +186,7 @@ func (c *coordinator) betterShift(values []float64, gain float64) float64 {
 	s := &c.Search
 	first, last := values[0], values[max(0, c.K-2)]
 	switch {
+	case len(s.Errors) == 0: // random vectors still give values that are far too high
 	case first-s.Shift < tooNear*(last-s.Shift):
 		return first - nearShare*(last-first)
 	case gain > slow && c.Components == 1 && first-s.Shift > farSpreads*(values[len(values)-1]-first):

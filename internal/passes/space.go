@@ -31,26 +31,47 @@ func (e *element) newSpace(room int) (*space, error) {
 	return &space{e, z.Columns(0, 0)}, err
 }
 
-// readSpace returns the part's last space, with room for more columns.
-func (e *element) readSpace(more int) (*space, error) {
+// readSpace returns the part's last space, which has no room to grow.
+func (e *element) readSpace() (*space, error) {
 	r := e.Open(e.name(spaces, e.SpacesIn))
-	defer r.Close()
-	var rank int
-	r.Value(&rank)
-	s, err := e.newSpace(rank + more)
+	entries := store.Read[float64](r, e.Arena(), nil)
+	if err := r.Close(); err != nil {
+		return nil, err
+	}
+	z := dense.Over(e.size(), len(entries)/e.size(), entries)
+	return &space{e, z}, e.Reserve("a part's vectors", 8*float64(len(entries)))
+}
+
+// lastSpace returns the part's last space, if it has had one, with room for more columns.
+func (e *element) lastSpace(more int) (*space, error) {
+	if e.SpacesIn == 0 {
+		return e.newSpace(more)
+	}
+	old, err := e.readSpace()
 	if err != nil {
 		return nil, err
 	}
-	s.z = s.z.Columns(0, rank)
-	e.readRows(r, s.z)
-	return s, r.Err()
+	defer e.release(old.z)
+	s, err := e.newSpace(old.z.Cols + more)
+	if err != nil {
+		return nil, err
+	}
+	s.z = s.z.Columns(0, old.z.Cols)
+	e.copyRows(s.z, old.z)
+	return s, nil
+}
+
+// pack gives up the space's room to grow.
+func (s *space) pack() {
+	packed := dense.Over(s.z.Rows, s.z.Cols, s.z.Data)
+	if s.z.Cols < s.z.Stride {
+		packed.Copy(s.z.N()) // row by row, so each is read before it is overwritten
+	}
+	s.z = packed
 }
 
 func (s *space) save() error {
-	return s.Put(s.name(spaces, s.Pass.Number), func(w *store.Writer) {
-		w.Value(s.z.Cols)
-		s.writeRows(w, s.z)
-	})
+	return s.Put(s.name(spaces, s.Pass.Number), func(w *store.Writer) { store.Write(w, s.z.Data) })
 }
 
 // remove takes from y its part in the space.
@@ -161,7 +182,9 @@ type projection struct {
 	Known    dense.Matrix // Zᵀ times the known vectors
 }
 
+// project packs the space, and projects on it.
 func (s *space) project(known dense.Matrix) projection {
+	s.pack()
 	rank, inside := s.z.Cols, s.z.Band(0, s.Inside)
 	p := projection{
 		Inner:    dense.New(rank, rank),
@@ -182,11 +205,7 @@ func (s *space) project(known dense.Matrix) projection {
 func (e *element) reduce() (o outcome, err error) {
 	random := int(math.Ceil(e.Search.Random * float64(len(e.owned)) / float64(e.N)))
 	known := e.known(random)
-	open := e.readSpace
-	if e.SpacesIn == 0 {
-		open = e.newSpace
-	}
-	s, err := open(known.Cols)
+	s, err := e.lastSpace(known.Cols)
 	if err != nil {
 		return o, err
 	}
@@ -194,9 +213,7 @@ func (e *element) reduce() (o outcome, err error) {
 		return o, err
 	}
 	o.Pivots = e.pivots
-	if e.pivots.Stable(1) {
-		o.Projection = s.project(known)
-	}
+	o.Projection = s.project(known)
 	return o, s.save()
 }
 
@@ -212,7 +229,7 @@ func (s *space) solveTask(x dense.Matrix) {
 
 // improve replaces the space by that of the part's share of the vectors, and projects on it.
 func (e *element) improve() (o outcome, err error) {
-	old, err := e.readSpace(0)
+	old, err := e.readSpace()
 	if err != nil {
 		return o, err
 	}

@@ -54,7 +54,7 @@ type state struct {
 	CutIn, PsiIn, ComplementsIn, SpacesIn, VectorsIn int
 	Restricted                                       bool
 
-	Damping float64 // η, once the default is settled; 0 if undirected
+	Damping float64 // η, which is 1 by default until the components are known; 0 if undirected
 	// The stored ψ sums to Total. Jumps is the stationary probability of a jump.
 	Total, Jumps float64
 	// Unit is a power of two that the combinatorial Laplacian is divided by, to bring its norm near 1.

@@ -51,7 +51,7 @@ func (c *coordinator) afterCensoring() error {
 		return err
 	}
 	c.discard(complements, c.Pass.Number-1)
-	return c.ask(substituting, c.passesAfterOrdering()-2)
+	return c.ask(substituting, c.passesAfterOrdering()-1)
 }
 
 func tooWide() error {

@@ -2,6 +2,7 @@ package sparse
 
 import (
 	"math"
+	"slices"
 
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
@@ -31,6 +32,17 @@ func (m *Matrix) Pair(p *par.Pool, in *mem.Arena) *Paired {
 		return pairedZero(m.Rows)
 	}
 	return pair
+}
+
+// PairAgain is Pair for the Matrix of a paired one, which it takes over. Back lies in the given arena.
+func (m *Matrix) PairAgain(in *mem.Arena) *Paired {
+	back := mem.Make[float64](in, len(m.Val))
+	next := slices.Clone(m.Ptr) // the pattern is symmetric, so each row's mirrors come in its own order
+	for at, j := range m.Idx {
+		back[next[j]] = m.Val[at]
+		next[j]++
+	}
+	return &Paired{*m, back}
 }
 
 func pairedZero(n int) *Paired {

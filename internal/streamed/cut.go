@@ -7,6 +7,7 @@ import (
 
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/cut"
+	"github.com/eigenwalk/eigenwalk/internal/frontal"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
@@ -21,14 +22,17 @@ const (
 	bandEntryBytes, bandVertexBytes = 80, 80
 	// mostEntries of the interface's factor, for each vertex of the graph, keep the work between passes a small share.
 	mostEntries = 6
+	// fewParts are worth a larger interface, since with fewer the eigenvectors take many more passes.
+	fewParts = 16
 )
 
 // Goal says what parts are wanted.
 type Goal struct {
 	Parts  int     // if the interface is then small and each part fits; a power of two
 	Memory float64 // for a part's step, or for the interface's
-	// PartBytes guesses the memory of a step.
-	PartBytes func(vertices, boundary float64) float64
+	// InterfaceBytes and PartBytes guess the memory of those steps.
+	InterfaceBytes func(*frontal.Plan) float64
+	PartBytes      func(vertices, boundary float64) float64
 }
 
 // depths returns the fewest halvings after which a part could fit, and the most that are worth trying.
@@ -207,11 +211,20 @@ func (g *Graph) refuse(c clusters, part []int32, depth int, memory float64) erro
 		counts[mark]++
 	}
 	first := float64(counts[inFirst])
-	return &eigenwalk.InterfaceError{
+	return g.blame(&eigenwalk.InterfaceError{
 		Vertices: g.N - counts[0],
 		Needed:   int64(min(math.MaxInt64/2, max(memory, 8*first*first))),
 		Limit:    int64(memory),
+	})
+}
+
+// blame returns a refusal as it is; or as a lack of memory, if the interface is no larger than a planar graph's.
+func (g *Graph) blame(e *eigenwalk.InterfaceError) error {
+	const planarRoots = 16 // of the order, in the interface between a few dozen parts
+	if float64(e.Vertices) > planarRoots*math.Sqrt(float64(g.N)) {
+		return e
 	}
+	return &eigenwalk.MemoryError{What: "even the work in passes", Needed: e.Needed, Limit: e.Limit}
 }
 
 // chooseDepth undoes halvings until the interface is small, as far as the parts then fit.
@@ -225,14 +238,14 @@ func (g *Graph) chooseDepth(h *halves, crossing []edge, least int, goal Goal) (*
 	for undone := 0; h.depth-undone >= least; undone++ {
 		partOf := func(v int32) int32 { return h.part[v] >> undone }
 		crossing = slices.DeleteFunc(crossing, func(e edge) bool { return partOf(e.from) == partOf(e.to) })
-		between, entries, err := newInterface(g.Job, crossing, partOf, len(sizes)>>undone)
+		between, plan, err := newInterface(g.Job, crossing, partOf, len(sizes)>>undone)
 		if err != nil {
 			return nil, err
 		}
 		for p, size := range sizes {
 			between.Sizes[p>>undone] += size
 		}
-		needed := between.Bytes
+		needed := goal.InterfaceBytes(plan)
 		for p, size := range between.Sizes {
 			needed = max(needed, goal.PartBytes(float64(size), float64(len(between.Boundaries[p]))))
 		}
@@ -244,12 +257,12 @@ func (g *Graph) chooseDepth(h *halves, crossing []edge, least int, goal Goal) (*
 			continue
 		}
 		best = between
-		if entries <= mostEntries*float64(g.N) {
+		if plan.Entries <= mostEntries*float64(g.N) || len(best.Sizes) <= fewParts {
 			break
 		}
 	}
 	if best == nil {
-		return nil, refusal
+		return nil, g.blame(refusal)
 	}
 	undone := h.depth - (bits.Len(uint(len(best.Sizes))) - 1)
 	for v := range h.part {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/eigenwalk/eigenwalk/internal/frontal"
 	"github.com/eigenwalk/eigenwalk/internal/job"
-	"github.com/eigenwalk/eigenwalk/internal/ldl"
 	"github.com/eigenwalk/eigenwalk/internal/order"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
@@ -17,7 +16,6 @@ import (
 type Interface struct {
 	Vertices []int32 // in their order of elimination, which gives them their positions
 	Tree     order.Tree
-	Bytes    float64 // of factoring
 
 	// By part: the positions that it owns or has an edge to, in rising order; and how many vertices it owns.
 	Boundaries [][]int32
@@ -54,8 +52,8 @@ func cover(edges []edge, partOf func(int32) int32) map[int32]bool {
 	return taken
 }
 
-// newInterface returns the interface between nested parts, and the entries of its factor.
-func newInterface(j *job.Job, crossing []edge, partOf func(int32) int32, parts int) (*Interface, float64, error) {
+// newInterface returns the interface between nested parts, and its plan.
+func newInterface(j *job.Job, crossing []edge, partOf func(int32) int32, parts int) (*Interface, *frontal.Plan, error) {
 	taken := cover(crossing, partOf)
 	touched := map[int32][]int32{} // the parts that each vertex is on the boundary of
 	for v := range taken {
@@ -78,16 +76,15 @@ func newInterface(j *job.Job, crossing []edge, partOf func(int32) int32, parts i
 	f.dissect(touched)
 	plan, err := f.Plan(j)
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	j.Hold(-plan.Bytes())
-	f.Bytes = ldl.Bytes(plan)
 	f.Vertices = sparse.Gather(f.Vertices, plan.Order)
 	f.Tree.NodeOf = sparse.Gather(f.Tree.NodeOf, plan.Order)
 	for p, boundary := range f.Boundaries {
 		f.Boundaries[p] = slices.Sorted(slices.Values(sparse.Gather(plan.Position, boundary)))
 	}
-	return f, plan.Entries, nil
+	return f, plan, nil
 }
 
 // dissect puts each vertex in the last halving that does not separate its parts, and lists the boundaries.
@@ -137,7 +134,7 @@ func (f *Interface) Plan(j *job.Job) (*frontal.Plan, error) {
 	}
 	n := len(f.Vertices)
 	tree := &order.Tree{Nodes: f.Tree.Nodes, NodeOf: slices.Clone(f.Tree.NodeOf)}
-	return frontal.Follow(j, pattern.Compress(j.Pool, n, n), tree)
+	return frontal.FollowLeanly(j, pattern.Compress(j.Pool, n, n), tree)
 }
 
 // dropEmptyParts numbers anew the parts that own a vertex.
