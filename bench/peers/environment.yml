@@ -1,2 +1,13 @@
 channels: [conda-forge]
-dependencies: [python=3.12, scipy, scikit-sparse, quantecon, python-igraph, pymetis]
+dependencies:
+  - python=3.12
+  - libblas=*=*openblas
+  - scipy
+  - scikit-sparse>=0.5
+  - petsc4py
+  - pypardiso
+  - pyamg
+  - quantecon
+  - python-igraph
+  - pymetis
+  - scikit-learn

@@ -3,7 +3,8 @@
 Usage: python peers.py FOLDER [PATTERN]
 
 Prints in benchstat's format. `error` is the worst relative difference from eigenwalk's checked
-answer, or for policy evaluation the Bellman residual. A peer over the budget is left out.
+answer, or for a linear system the relative residual. A peer is left out if it passes the budget, or
+takes several times as long as a right one has.
 """
 
 import json
@@ -12,28 +13,63 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from multiprocessing.sharedctypes import Synchronized
 from pathlib import Path
 from typing import Any
 
 import igraph
 import numpy as np
+import pyamg
 import pymetis
+import pypardiso
 import quantecon
 import scipy.io
 import scipy.linalg
 import scipy.sparse as sp
 import scipy.sparse.linalg as sla
+from petsc4py import PETSc
+from sklearn.neighbors import NearestNeighbors
 from sksparse.cholmod import cho_factor
 from sksparse.klu import klu_solve
 from sksparse.umfpack import umf_solve
 
-BUDGET = 12  # seconds for one call
-DENSE_UP_TO = 10_000
+BUDGET = 20.0  # seconds for one peer
+GRACE = 2.0  # seconds that a peer may take beyond twice the fastest right one's time
+WRONG_ABOVE = 1e-6  # as in the suite's report
+DENSE_UP_TO = 2000  # vertices
 
 Array = Any
 Call = Callable[[], Any]
-Judge = Callable[[Any], str]
-Contenders = Iterator[tuple[str, Call, Judge]]
+Judge = Callable[[Any], dict[str, float]]  # returns values by unit
+Contenders = Iterator[tuple[str, Call, Judge]]  # the likely winner comes first
+
+
+@dataclass
+class Case:
+    """The files that the suite left for one case."""
+
+    description: Path
+
+    @cached_property
+    def facts(self) -> Any:
+        return json.loads(self.description.read_text())
+
+    @cached_property
+    def matrix(self) -> Array:
+        return self.read_matrix()
+
+    @cached_property
+    def array(self) -> Array:
+        return np.load(self.description.with_suffix(".npy"))
+
+    def read_matrix(self) -> Array:
+        return scipy.io.mmread(self.description.with_suffix(".mtx"), spmatrix=False).tocsr()
+
+
+def difference(ours: Array, theirs: Array) -> dict[str, float]:
+    return {"error": np.abs(theirs - ours).max() / np.abs(ours).max()}
 
 
 def walk(w: Array) -> Array:
@@ -45,38 +81,86 @@ def superlu(a: Array, b: Array) -> Array:
     return sla.splu(a, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve(b)
 
 
-SOLVERS: dict[str, Callable[[Array, Array], Array]] = {"klu": klu_solve, "umfpack": umf_solve, "superlu": superlu}
+def pardiso(a: Array, b: Array) -> Array:
+    solver = pypardiso.PyPardisoSolver()  # the shared one would remember its factors
+    x = solver.solve(sp.csr_matrix(a), b)
+    solver.free_memory(everything=True)
+    return x.reshape(b.shape)
 
 
-def stationary(w: Array, solve: Callable[[Array, Array], Array]) -> Array:
-    """Fix the last component at 1, and solve the other balance equations."""
-    balance = (sp.eye_array(w.shape[0]) - walk(w)).T.tocsc()
-    psi = np.append(solve(balance[:-1, :-1], -balance[:-1, [-1]].toarray()[:, 0]), 1)
+def mumps(a: Array, b: Array) -> Array:
+    rows = a.tocsr()
+    matrix = PETSc.Mat().createAIJ(rows.shape, csr=(rows.indptr, rows.indices, rows.data))
+    x, right = matrix.createVecs()
+    right.array[:] = b.ravel()
+    solver = PETSc.KSP().create()
+    solver.setOperators(matrix)
+    solver.setType(PETSc.KSP.Type.PREONLY)
+    solver.getPC().setType(PETSc.PC.Type.LU)
+    solver.getPC().setFactorSolverType(PETSc.Mat.SolverType.MUMPS)
+    solver.solve(right, x)
+    solver.destroy()
+    return x.array.reshape(b.shape)
+
+
+SOLVERS: dict[str, Callable[[Array, Array], Array]] = {
+    "pardiso": pardiso,
+    "klu": klu_solve,
+    "mumps": mumps,
+    "umfpack": umf_solve,
+    "superlu": superlu,
+}
+
+
+def balance(w: Array) -> tuple[Array, Array]:
+    """Return the balance equations that are left when the last component is fixed at 1."""
+    a = (sp.eye_array(w.shape[0]) - walk(w)).T.tocsc()
+    return a[:-1, :-1], -a[:-1, [-1]].toarray()[:, 0]
+
+
+def completed(x: Array) -> Array:
+    psi = np.append(x, 1)
     return psi / psi.sum()
 
 
-def perron(w: Array, file: Path, facts: Any) -> Contenders:
-    ours = np.load(file.with_suffix(".npy"))
+def stationary(w: Array, solve: Callable[[Array, Array], Array]) -> Array:
+    return completed(solve(*balance(w)))
 
-    def judge(psi: Array) -> str:
-        return f"{np.abs(np.asarray(psi) / ours - 1).max():.2g} error"
 
-    if facts["eta"] < 1:
+def perron(case: Case) -> Contenders:
+    w, ours, eta = case.matrix, case.array, case.facts["eta"]
+
+    def judge(psi: Array) -> dict[str, float]:
+        return {"error": np.abs(np.asarray(psi) / ours - 1).max()}
+
+    if eta < 1:
         edges = w.tocoo()
         graph = igraph.Graph(w.shape[0], np.column_stack(edges.coords), directed=True)
         weights = None if (edges.data == 1).all() else edges.data.tolist()
-        yield "prpack", lambda: graph.pagerank(damping=facts["eta"], weights=weights), judge
+        yield "prpack", lambda: graph.pagerank(damping=eta, weights=weights), judge
         return
-    for name, solve in SOLVERS.items():
-        yield name, lambda: stationary(w, solve), judge  # noqa: B023 - run before the next turn
-    if w.shape[0] <= DENSE_UP_TO:
-        dense = walk(w).toarray()
+    if w.shape[0] <= DENSE_UP_TO:  # these get their dense matrices free
+        a, b = balance(w)
+        columns, steps = a.toarray(order="F"), walk(w).toarray()
+
+        def lapack_lu() -> Array:
+            return completed(scipy.linalg.lu_solve(scipy.linalg.lu_factor(columns, check_finite=False), b))
+
+        yield "lapack-lu", lapack_lu, judge
         quantecon.gth_solve(np.full((2, 2), 0.5))  # compiles it
-        yield "quantecon", lambda: quantecon.gth_solve(dense), judge
+        yield "quantecon", lambda: quantecon.gth_solve(steps), judge
+    for name, solve in SOLVERS.items():
+        yield name, partial(stationary, w, solve), judge
 
 
-def basis(w: Array, _: Path, facts: Any) -> Contenders:
-    ours = np.array(facts["values"])
+def largest_values(a: Array, k: int, least_basis: int = 20) -> Array:
+    """Return the k largest eigenvalues by ARPACK, descending. It forms their vectors too."""
+    basis_size = min(a.shape[0], max(least_basis, 2 * k + 1))
+    return sla.eigsh(a, k, which="LA", ncv=basis_size, tol=1e-8, rng=0)[0][::-1]
+
+
+def basis(case: Case) -> Contenders:
+    w, ours = case.matrix, np.array(case.facts["values"])
     n, k = w.shape[0], len(ours)
     symmetric = (w != w.T).nnz == 0
 
@@ -91,72 +175,148 @@ def basis(w: Array, _: Path, facts: Any) -> Contenders:
         return sla.eigsh(a, k, sigma=shift, OPinv=inverse, tol=1e-8, rng=0)[0]
 
     def plain() -> Array:
-        flipped = (2 * sp.eye_array(n) - laplacian()).tocsr()
-        return 2 - sla.eigsh(flipped, k, which="LA", ncv=min(n, max(60, 2 * k + 1)), tol=1e-8, rng=0)[0]
+        return 2 - largest_values((2 * sp.eye_array(n) - laplacian()).tocsr(), k, least_basis=60)
 
-    def judge(values: Array) -> str:
-        return f"{np.abs(np.sort(values)[:k] - ours).max() / ours[-1]:.2g} error"
+    def judge(values: Array) -> dict[str, float]:
+        return difference(ours, np.sort(values)[:k])
 
-    yield "arpack-cholmod", shift_invert, judge
-    if ours[-1] > 0.005:  # below this it never finishes
+    if n <= DENSE_UP_TO:
+        yield "lapack", lambda: scipy.linalg.eigh(laplacian().toarray(), driver="evd")[0], judge
+        yield "lapack-subset", lambda: scipy.linalg.eigh(laplacian().toarray(), subset_by_index=(0, k - 1))[0], judge
+    if ours[-1] > 0.005 and 10 * k <= n:  # otherwise it never finishes
         yield "arpack", plain, judge
-    if n <= 2000:
-        yield "lapack", lambda: scipy.linalg.eigh(laplacian().toarray(), subset_by_index=(0, k - 1))[0], judge
+    yield "arpack-cholmod", shift_invert, judge
 
 
-def partition(w: Array, _: Path, facts: Any) -> Contenders:
+def largest(case: Case) -> Contenders:
+    ours = np.array(case.facts["values"])
+    yield "arpack", partial(largest_values, case.matrix, len(ours)), partial(difference, ours)
+
+
+def points(case: Case) -> Contenders:
+    """From points to the eigenvalues of the graph that basis.NewCloud makes by default."""
+    cloud, ours = case.array, np.array(case.facts["values"])
+    neighbours, width_share, least_weight = 25, 0.7, 0.01
+
+    def solve() -> Array:
+        scaled = cloud / cloud.std(axis=0)
+        distances, nearest = NearestNeighbors(n_neighbors=neighbours, n_jobs=-1).fit(scaled).kneighbors(scaled)
+        width = width_share * distances[:, -1].mean()
+        weights = np.maximum(np.exp(-0.5 * (distances / width) ** 2), least_weight)
+        links = sp.csr_array((weights.ravel(), nearest.ravel(), np.arange(0, nearest.size + 1, neighbours)))
+        w = links + links.T
+        root = sp.diags_array(1 / np.sqrt(w.sum(axis=1)))
+        return 1 - largest_values((root @ w @ root).tocsr(), len(ours))
+
+    yield "scikit-learn", solve, partial(difference, ours)
+
+
+def linear(case: Case) -> Contenders:
+    """Solve with a Laplacian, whose last vertex is grounded free of charge."""
+    a, b = case.matrix[:-1, :-1], case.array[:-1]
+    columns = a.tocsc()
+
+    def multigrid(build: Callable[[Array], Any]) -> Array:
+        levels = build(sp.csr_matrix(a))
+        return np.column_stack([levels.solve(column, tol=1e-10, accel="cg", maxiter=1000) for column in b.T])
+
+    def judge(x: Array) -> dict[str, float]:
+        return {"error": (np.linalg.norm(a @ x - b, axis=0) / np.linalg.norm(b, axis=0)).max()}
+
+    yield "pyamg-aggregation", partial(multigrid, pyamg.smoothed_aggregation_solver), judge
+    yield "cholmod", lambda: cho_factor(columns).solve(b), judge
+    yield "pyamg-classical", partial(multigrid, pyamg.ruge_stuben_solver), judge
+
+
+def partition(case: Case) -> Contenders:
+    w = case.matrix
     adjacency, edges = pymetis.CSRAdjacency(w.indptr, w.indices), w.tocoo()
 
-    def judge(result: Any) -> str:
+    def judge(result: Any) -> dict[str, float]:
         part = np.asarray(result[1])
-        return f"{edges.data[part[edges.row] != part[edges.col]].sum() / 2:g} cut"
+        return {"cut": edges.data[part[edges.row] != part[edges.col]].sum() / 2}
 
-    yield "metis", lambda: pymetis.part_graph(facts["parts"], adjacency, recursive=False), judge
+    yield "metis", lambda: pymetis.part_graph(case.facts["parts"], adjacency, recursive=False), judge
 
 
-def evaluate(w: Array, file: Path, facts: Any) -> Contenders:
-    rewards = np.load(file.with_suffix(".npy"))
-    a = (sp.eye_array(w.shape[0]) - facts["gamma"] * walk(w)).tocsc()
+def evaluate(case: Case) -> Contenders:
+    rewards = case.array
+    a = (sp.eye_array(len(rewards)) - case.facts["gamma"] * walk(case.matrix)).tocsc()
 
-    def judge(values: Array) -> str:
-        return f"{np.abs(a @ values - rewards).max() / np.abs(values).max():.2g} error"
+    def judge(values: Array) -> dict[str, float]:
+        return {"error": np.abs(a @ values - rewards).max() / np.abs(values).max()}
 
     for name, solve in SOLVERS.items():
-        yield name, lambda: solve(a, rewards), judge  # noqa: B023 - run before the next turn
+        yield name, partial(solve, a, rewards), judge
 
 
-def read(_: Array, file: Path, __: Any) -> Contenders:
-    yield "scipy", lambda: scipy.io.mmread(file, spmatrix=False).tocsr(), lambda _: ""
+def plan(case: Case) -> Contenders:
+    """The matrix has a row for each state and action, and the array a reward."""
+    steps, rewards, ours = case.matrix, case.array, np.array(case.facts["values"])
+    states, actions = np.divmod(np.arange(len(rewards)), len(rewards) // len(ours))
+    process = quantecon.markov.DiscreteDP(rewards, sp.csr_matrix(steps), case.facts["gamma"], states, actions)
+    process.modified_policy_iteration(max_iter=1)  # compiles it
+    accuracy = 1e-9 * np.abs(ours).max()
+
+    def modified() -> Array:
+        return process.modified_policy_iteration(epsilon=accuracy, max_iter=10**6).v
+
+    yield "quantecon-modified", modified, partial(difference, ours)
+    yield "quantecon-policy", lambda: process.policy_iteration(max_iter=10**6).v, partial(difference, ours)
 
 
-TASKS = {"Perron": perron, "Basis": basis, "Partition": partition, "Evaluate": evaluate, "Read": read}
+def read(case: Case) -> Contenders:
+    yield "scipy", case.read_matrix, lambda _: {}
 
 
-def measure(name: str, call: Call, judge: Judge) -> None:
-    """Print one measurement, and two more if they are quick."""
+TASKS = {
+    "Perron": perron,
+    "Basis": basis,
+    "Largest": largest,
+    "Points": points,
+    "Linear": linear,
+    "Partition": partition,
+    "Evaluate": evaluate,
+    "Solve": plan,
+    "Read": read,
+}
+
+
+def measure(name: str, call: Call, judge: Judge, fastest: "Synchronized[float]") -> None:
+    """Print one measurement, and two more if they are quick. Lower the fastest time, if the answer is right."""
     for _ in range(3):
         calls, start = 0, time.perf_counter()
         while (seconds := time.perf_counter() - start) < 0.2:
             answer, calls = call(), calls + 1
-        print(f"Benchmark{name} {calls} {seconds / calls * 1e9:.0f} ns/op {judge(answer)}", flush=True)
+        verdict = judge(answer)
+        metrics = " ".join(f"{value:.6g} {unit}" for unit, value in verdict.items())
+        print(f"Benchmark{name} {calls} {seconds / calls * 1e9:.0f} ns/op {metrics}", flush=True)
+        if verdict.get("error", 0) <= WRONG_ABOVE:
+            fastest.value = min(fastest.value, seconds / calls)
         if seconds > 1:
             break
 
 
+def race(case: Case) -> None:
+    """Measure each peer in a process of its own, which can be stopped."""
+    context = multiprocessing.get_context("fork")
+    fastest = context.Value("d", BUDGET, lock=True)
+    for peer, call, judge in TASKS[case.facts["name"].split("/")[0]](case):
+        name = f"{case.facts['name']}/by={peer}"
+        budget = min(BUDGET, GRACE + 2 * fastest.value)
+        process = context.Process(target=measure, args=(name, call, judge, fastest))
+        process.start()
+        process.join(budget)
+        if process.is_alive():
+            process.kill()
+            process.join()
+            print(f"{name} was stopped after {budget:.1f} s", flush=True)
+
+
 def main(folder: str, pattern: str = "") -> None:
-    for description in sorted(Path(folder).glob("*.json")):
-        facts, file = json.loads(description.read_text()), description.with_suffix(".mtx")
-        if not re.search(pattern, facts["name"]):
-            continue
-        w = scipy.io.mmread(file, spmatrix=False).tocsr()
-        for peer, call, judge in TASKS[facts["name"].split("/")[0]](w, file, facts):
-            name = f"{facts['name']}/by={peer}"
-            process = multiprocessing.get_context("fork").Process(target=measure, args=(name, call, judge))
-            process.start()
-            process.join(BUDGET)
-            if process.is_alive():
-                process.kill()
-                print(f"{name} took over {BUDGET} s", flush=True)
+    for case in map(Case, sorted(Path(folder).glob("*.json"))):
+        if re.search(pattern, case.facts["name"]):
+            race(case)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ func main() {
 	log.SetFlags(0)
 	var (
 		pattern = flag.String("run", "", "time only the cases whose names match this regular expression")
-		count   = flag.Int("count", 3, "measurements of each")
+		count   = flag.Int("count", 3, "measurements of each, unless one takes over two seconds")
 		huge    = flag.Bool("huge", false, "include the cases that need up to 20 GB")
 		keep    = flag.String("keep", "", "keep the inputs and answers in this folder, for bench/peers")
 		results = flag.String("report", "", "time nothing, and summarise this file of results")
@@ -44,7 +44,10 @@ func main() {
 	fmt.Printf("goos: %s\ngoarch: %s\nkernels: %s\ncores: %d\n",
 		runtime.GOOS, runtime.GOARCH, kernel.Name(), runtime.GOMAXPROCS(0))
 	wanted := must(regexp.Compile(*pattern))
-	cases := slices.Concat(loopCases(), solverCases(), methodCases(), otherCases())
+	cases := slices.Concat(loopCases(), solverCases(), systemCases(), otherCases())
+	if *pattern != "" { // they have no peers, and would double the whole run
+		cases = append(cases, methodCases()...)
+	}
 	if *huge {
 		cases = append(cases, scaleCase("rooms-10M"), waveletCase(400_000))
 		cases = append(cases, growthCases("1e7", 56)...)

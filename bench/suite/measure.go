@@ -34,6 +34,9 @@ type suite struct {
 // A metric is a further column, computed from the seconds that one call took.
 type metric func(seconds float64) (value float64, unit string)
 
+// slow is the seconds past which work is measured only once.
+const slow = 2
+
 // time prints how long work takes. Quick work is repeated until the clock can be trusted.
 func (s *suite) time(by string, work func(), metrics ...metric) (best float64) {
 	for i := range s.count {
@@ -58,6 +61,9 @@ func (s *suite) time(by string, work func(), metrics ...metric) (best float64) {
 			line += fmt.Sprintf(" %.4g %s", value, unit)
 		}
 		fmt.Fprintln(io.MultiWriter(os.Stdout, &s.lines), line)
+		if seconds > slow {
+			break
+		}
 	}
 	return best
 }

@@ -27,6 +27,10 @@ var graphs = map[string]func() *csr.Matrix{
 	"rooms-100k":  func() *csr.Matrix { return workload.Rooms(168, 7) },
 	"rooms-1M":    func() *csr.Matrix { return workload.Rooms(531, 7) },
 	"rooms-10M":   func() *csr.Matrix { return workload.Rooms(1680, 7) },
+	"rooms-1k":    func() *csr.Matrix { return workload.Rooms(20, 7) },
+	"dense":       func() *csr.Matrix { return must(csr.From(workload.Uniform(1500, 1500, 7))) },
+	"square":      func() *csr.Matrix { return workload.Lattice(400, 400) },
+	"hubs-400k":   func() *csr.Matrix { return workload.Hubs(400_000, 7) },
 	"maze":        func() *csr.Matrix { return workload.Maze(450, 7) },
 	"thin":        func() *csr.Matrix { return workload.Lattice(20_000, 7) },
 	"cube":        func() *csr.Matrix { return workload.Lattice(37, 41, 31) },
@@ -77,6 +81,28 @@ func basisCase(graph string, k int) benchCase {
 		var b *basis.Basis
 		s.time("package", func() { b = must(basis.Directed(ctx, w, k, nil)) })
 		s.command("basis", s.write(w), "-k", k)
+		s.forPeers(map[string]any{"values": b.Values})
+	}}
+}
+
+func largestCase(graph string, k int) benchCase {
+	return benchCase{fmt.Sprintf("Largest/%s/k=%d", graph, k), func(s *suite) {
+		w := graphs[graph]()
+		var r *eigs.Result
+		s.time("package", func() { r = must(eigs.Largest(ctx, w, k, nil)) })
+		s.command("eigs", s.write(w), "-k", k, "--largest")
+		s.forPeers(map[string]any{"values": r.Values})
+	}}
+}
+
+// pointsCase goes from points to their basis, with the search for neighbours.
+func pointsCase(n, dimensions, k int) benchCase {
+	return benchCase{fmt.Sprintf("Points/n=%d/d=%d/k=%d", n, dimensions, k), func(s *suite) {
+		points := workload.Uniform(n, dimensions, 7)
+		var b *basis.Basis
+		s.time("package", func() { b = must(must(basis.NewCloud(ctx, points, nil)).Spectral(ctx, k, nil)) })
+		check(matio.SaveColumns(ctx, s.path(".npy"), "axis", points, nil))
+		s.command("basis", s.path(".npy"), "--format", "points", "--undirected", "-k", k)
 		s.forPeers(map[string]any{"values": b.Values})
 	}}
 }
@@ -137,6 +163,7 @@ func solverCases() []benchCase {
 		perronCase("random-100", 1),
 		perronCase("random-1000", 1),
 		perronCase("rooms-1M", 1),
+		perronCase("dense", 1),
 		perronCase("maze", 1),
 		perronCase("thin", 1),
 		perronCase("queues", 1),
@@ -148,12 +175,16 @@ func solverCases() []benchCase {
 		basisCase("random-1000", 16),
 		basisCase("rooms-100k", 2),
 		basisCase("rooms-100k", 64),
+		basisCase("rooms-1k", 600),
 		basisCase("rooms-9k", 1000),
 		basisCase("maze", 32),
 		basisCase("thin", 32),
 		basisCase("cube", 32),
 		basisCase("hubs", 16),
+		basisCase("tails", 16),
 		basisCase("points", 32),
+		largestCase("hubs-400k", 1),
+		pointsCase(20_000, 32, 32),
 		{"Basis/pieces/k=600", func(s *suite) {
 			w := graphs["pieces"]()
 			s.time("package", func() { must(basis.Undirected(ctx, w, 600, &basis.Options{Component: basis.All})) })
