@@ -213,7 +213,7 @@ def points(case: Case) -> Contenders:
 
 def linear(case: Case) -> Contenders:
     """Solve with a Laplacian, whose last vertex is grounded free of charge."""
-    a, b = case.matrix[:-1, :-1], case.array[:-1]
+    a, b = case.matrix[:-1, :-1], case.array.reshape(len(case.array), -1)[:-1]
     columns = a.tocsc()
 
     def multigrid(build: Callable[[Array], Any]) -> Array:
@@ -223,9 +223,9 @@ def linear(case: Case) -> Contenders:
     def judge(x: Array) -> dict[str, float]:
         return {"error": (np.linalg.norm(a @ x - b, axis=0) / np.linalg.norm(b, axis=0)).max()}
 
-    yield "pyamg-aggregation", partial(multigrid, pyamg.smoothed_aggregation_solver), judge
     yield "cholmod", lambda: cho_factor(columns).solve(b), judge
     yield "pyamg-classical", partial(multigrid, pyamg.ruge_stuben_solver), judge
+    yield "pyamg-aggregation", partial(multigrid, pyamg.smoothed_aggregation_solver), judge
 
 
 def partition(case: Case) -> Contenders:
@@ -311,6 +311,8 @@ def race(case: Case) -> None:
             process.kill()
             process.join()
             print(f"{name} was stopped after {budget:.1f} s", flush=True)
+        elif process.exitcode:
+            print(f"{name} failed", flush=True)
 
 
 def main(folder: str, pattern: str = "") -> None:
