@@ -121,7 +121,10 @@ func (r *router) general() (plan, error) {
 	}
 	filtering := plan{method: Filtered, cost: r.filteringCost(r.measure().Depth)}
 	if known == nil && r.factoringGuess(r.measure()) > filtering.cost {
-		// Trees have wide levels too, and an ordering that gives up early costs little.
+		// Trees have wide levels too, but theirs fall apart.
+		if r.factoringGuess(graph.Shape{Width: graph.JoinedWidth(r.Pool, r.Matrix.Sparse)}) > filtering.cost {
+			return filtering, r.Err()
+		}
 		budget := min(factoringShare*filtering.cost, treeShare*r.factoringGuess(graph.Shape{}))
 		if analysis, err := r.analyse(budget); analysis == nil {
 			return filtering, err

@@ -17,6 +17,36 @@ type Shape struct {
 // Measure searches from each vertex not yet reached, and returns the most levels and the widest.
 // If p is cancelled, it returns the shape of what it has seen.
 func Measure(p *par.Pool, m *sparse.Matrix) (s Shape) {
+	eachLevel(p, m, func(depth int, level []int32) { s = Shape{max(s.Depth, depth), max(s.Width, len(level))} })
+	return s
+}
+
+// JoinedWidth returns the most vertices of the widest level that are joined to each other without
+// passing through an earlier level. Only those need be in one separator: in a tree, there is one.
+func JoinedWidth(p *par.Pool, m *sparse.Matrix) (width int) {
+	var widest []int32
+	depths := make([]int32, m.Rows)
+	eachLevel(p, m, func(depth int, level []int32) {
+		for _, v := range level {
+			depths[v] = int32(depth)
+		}
+		if len(level) > len(widest) {
+			widest = append(widest[:0], level...)
+		}
+	})
+	from := depths[widest[0]]
+	pieces := ConnectedBy(p, m, func(v, u int32) bool { return min(depths[v], depths[u]) >= from })
+	counts := make([]int, pieces.Count)
+	for _, v := range widest {
+		counts[pieces.Label[v]]++
+		width = max(width, counts[pieces.Label[v]])
+	}
+	return width
+}
+
+// eachLevel visits the levels of a breadth-first search from each vertex not yet reached, until p is
+// cancelled. Depths count from 1.
+func eachLevel(p *par.Pool, m *sparse.Matrix, visit func(depth int, level []int32)) {
 	seen := make([]bool, m.Rows)
 	queue := mem.Make[int32](p.Arena(), m.Rows)[:0]
 	defer mem.Release(p.Arena(), queue)
@@ -29,17 +59,16 @@ func Measure(p *par.Pool, m *sparse.Matrix) (s Shape) {
 		queue = append(queue[:0], int32(start))
 		for depth, head := 1, 0; head < len(queue); depth++ {
 			level := queue[head:]
-			s = Shape{max(s.Depth, depth), max(s.Width, len(level))}
+			visit(depth, level)
 			head = len(queue)
 			for _, v := range level {
 				if watch.Cancelled(steps(m, v)) {
-					return s
+					return
 				}
 				queue = appendUnplaced(queue, m, v, seen)
 			}
 		}
 	}
-	return s
 }
 
 // steps returns the work of visiting a vertex.

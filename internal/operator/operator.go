@@ -63,8 +63,18 @@ func (s *Symmetric) Weights(p *par.Pool, x dense.Matrix) dense.Matrix {
 	if s.UV.Rows == 0 {
 		return dense.Matrix{Cols: x.Cols}
 	}
-	k := dense.SumOver(p, x.Rows, s.UV.Rows, x.Cols, func(k dense.Matrix, lo, hi int) {
-		dense.MulAdd(nil, k, 1, s.UV.Columns(lo, hi).N(), x.Band(lo, hi).N())
+	return s.weighBands(p, x, func(int, int) {})
+}
+
+// weighBands returns the Weights of x, reading each band of its rows just after fill has set it.
+func (s *Symmetric) weighBands(p *par.Pool, x dense.Matrix, fill func(lo, hi int)) dense.Matrix {
+	const bandRows = 256 // that stay in cache
+	k := dense.SumOver(p, x.Rows, s.UV.Rows, x.Cols, func(k dense.Matrix, first, end int) {
+		for lo := first; lo < end; lo += bandRows {
+			hi := min(lo+bandRows, end)
+			fill(lo, hi)
+			dense.MulAdd(nil, k, 1, s.UV.Columns(lo, hi).N(), x.Band(lo, hi).N())
+		}
 	})
 	return WeightsOf(k)
 }
@@ -94,7 +104,7 @@ func (s *Symmetric) Mul(p *par.Pool, y, x dense.Matrix) {
 		s.MulVec(p, y.Data[:y.Rows], x.Data[:x.Rows])
 		return
 	}
-	s.mul(p, y, x, false)
+	s.mul(p, y, x, s.Weights(p, x), false)
 }
 
 // MulVec sets y = A·x for one vector.
@@ -105,13 +115,19 @@ func (s *Symmetric) MulVec(p *par.Pool, y, x []float64) {
 	}
 }
 
-func (s *Symmetric) mul(p *par.Pool, y, x dense.Matrix, minus bool) {
-	weights := s.Weights(p, x)
+func (s *Symmetric) mul(p *par.Pool, y, x, weights dense.Matrix, minus bool) {
 	p.Ranges(y.Rows, s.Sparse.BlockGrain(x.Cols), func(lo, hi int) { s.MulRows(y.Band(lo, hi), x, weights, lo, minus) })
 }
 
-// Recur sets y = A·x − y, the step of a three-term recurrence.
-func (s *Symmetric) Recur(p *par.Pool, y, x dense.Matrix) { s.mul(p, y, x, true) }
+// Recur sets y = A·x − y, the step of a three-term recurrence. It takes the Weights of x, and returns
+// those of y, which saves the next step a pass.
+func (s *Symmetric) Recur(p *par.Pool, y, x, weights dense.Matrix) dense.Matrix {
+	if s.UV.Rows == 0 {
+		s.mul(p, y, x, weights, true)
+		return weights
+	}
+	return s.weighBands(p, y, func(lo, hi int) { s.MulRows(y.Band(lo, hi), x, weights, lo, true) })
+}
 
 // Localised returns an order that suits products, and A in that order with nothing known about it.
 // The order is nil if the given one is as good.

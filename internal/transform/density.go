@@ -10,6 +10,8 @@ import (
 const (
 	// A probe of fewer steps says little, and one of more costs as much as it could save.
 	leastProbeSteps, mostProbeSteps = 16, 400
+	// resolvingNodes of the rule must lie among the wanted values, for it to place the cut well.
+	resolvingNodes = 4
 	// probeShare is the most of a limit on products that the probe takes.
 	probeShare = 0.25
 )
@@ -53,7 +55,7 @@ func (t *Filter) probe(k int) error {
 			return err
 		}
 		t.placeInterval(d, k)
-		if last || d.count[2] <= t.enough(k) {
+		if last || d.count[min(resolvingNodes, len(d.node))] <= t.enough(k) {
 			return nil
 		}
 		advice, err := t.advise(0)

@@ -139,37 +139,42 @@ func (t *Filter) argument() (scale, shift float64) {
 	return -2 / (t.top - t.cut), (t.top + t.cut) / (t.top - t.cut) // cut goes to 1, and top to −1
 }
 
-// recur sets y = (scale·A + shift·I)·x − y. For a matrix, that operator is given as ready.
-func (t *Filter) recur(ready *operator.Symmetric, scale, shift float64, y, x lanczos.Block) {
+// recur sets y = 2Z·x − y, where Z is the polynomial's argument. It takes the weights of x in a
+// matrix's low-rank term, and returns those of y.
+func (t *Filter) recur(y, x lanczos.Block, weights dense.Matrix) dense.Matrix {
 	t.products++
-	if ready != nil {
+	if t.doubled != nil {
 		t.Tally.Spend(width)
-		ready.Recur(t.Pool, y, x)
-		return
+		return t.doubled.Recur(t.Pool, y, x, weights)
 	}
+	scale, shift := t.argument()
 	image := t.scratch[1]
 	t.Mul(image, x)
 	t.Ranges(t.N*width, vectorGrain, func(lo, hi int) {
 		part := y.Data[lo:hi]
 		kernel.Scale(part, -1, part)
-		kernel.Axpy(part, scale, image.Data[lo:hi])
-		kernel.Axpy(part, shift, x.Data[lo:hi])
+		kernel.Axpy(part, 2*scale, image.Data[lo:hi])
+		kernel.Axpy(part, 2*shift, x.Data[lo:hi])
 	})
+	return weights
 }
 
 // Apply runs T₁ = Z·x, Tⱼ₊₁ = 2Z·Tⱼ − Tⱼ₋₁. The odd terms are in y.
 func (t *Filter) Apply(y, x lanczos.Block) bool {
-	scale, shift := t.argument()
 	even := t.scratch[0]
 	t.Ranges(t.N*width, vectorGrain, func(lo, hi int) {
 		clear(y.Data[lo:hi])
-		copy(even.Data[lo:hi], x.Data[lo:hi])
+		kernel.Scale(even.Data[lo:hi], 0.5, x.Data[lo:hi])
 	})
-	t.recur(t.doubled, 2*scale, 2*shift, y, even)
-	t.Ranges(t.N*width, vectorGrain, func(lo, hi int) { kernel.Scale(y.Data[lo:hi], 0.5, y.Data[lo:hi]) })
+	var weights dense.Matrix
+	if t.doubled != nil {
+		weights = t.doubled.Weights(t.Pool, even)
+	}
+	weights = t.recur(y, even, weights)
+	t.Ranges(t.N*width, vectorGrain, func(lo, hi int) { copy(even.Data[lo:hi], x.Data[lo:hi]) })
 	for d := 1; d < t.degree && t.Err() == nil; d += 2 {
-		t.recur(t.doubled, 2*scale, 2*shift, even, y)
-		t.recur(t.doubled, 2*scale, 2*shift, y, even)
+		weights = t.recur(even, y, weights)
+		weights = t.recur(y, even, weights)
 	}
 	return true
 }

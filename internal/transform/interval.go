@@ -6,7 +6,7 @@ import "github.com/eigenwalk/eigenwalk/internal/lanczos"
 const (
 	// aimedGain is for a typical wanted eigenvalue. With less, orthogonalisation takes over; with
 	// more, the polynomial does work that Lanczos would do better.
-	aimedGain = 3.0
+	aimedGain = 3.5
 	// lowestGain is for the lowest eigenvalue, whose rounding errors must not swamp the others.
 	lowestGain = 12.0
 	// nullGain is for a null vector, which is exact and is projected out.
