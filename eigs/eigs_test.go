@@ -241,6 +241,34 @@ func TestEveryRouteOnHardCases(t *testing.T) {
 	}
 }
 
+// The filter orthogonalises most steps against two blocks alone.
+func TestALongFilteredSearchStaysOrthonormal(t *testing.T) {
+	for seed, s := range []spectrum{lattice(90, 1, 0, 21, 20, 19), lattice(30, 1, 5, 70, 60)} {
+		o := &eigs.Options{Method: eigs.Filtered, Settings: eigenwalk.Settings{Seed: uint64(seed)}}
+		r, err := eigs.Smallest(t.Context(), s.a, s.k, o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.check(t, r, 1)
+	}
+}
+
+func TestWideLevelsDoNotKeepATreeFromFactoring(t *testing.T) {
+	const n = 30_000
+	rng := job.Rand(1, 1)
+	tree := workload.Graph(n, func(add func(i, j int, v float64)) {
+		for v := 1; v < n; v++ {
+			parent := rng.IntN(v)
+			add(v, parent, 1)
+			add(parent, v, 1)
+		}
+	})
+	r, err := eigs.Smallest(t.Context(), workload.Combinatorial(tree), 8, nil)
+	if err != nil || r.Method != eigs.ShiftInvert && r.Method != eigs.Substructuring {
+		t.Errorf("%v by %s", err, r.Method)
+	}
+}
+
 func TestSameBitsForAnyWorkersAndConcurrentCalls(t *testing.T) {
 	s := lattice(10, 1, 0, 30, 26, 14)
 	for _, method := range []eigs.Method{eigs.ShiftInvert, eigs.Preconditioned, eigs.Filtered} {

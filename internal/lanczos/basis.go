@@ -30,6 +30,7 @@ type basis struct {
 	t        dense.Matrix // upper triangle
 	b        dense.Matrix
 	coupled  int // the first block of V that the frontier's image leans on
+	drift    drift
 
 	spare   []Block
 	bands   par.FreeList[Block] // of sweepRows rows
@@ -75,13 +76,15 @@ func (s *basis) randomise(x dense.Matrix) {
 	spectral.Randomise(s.Job, x, s.streams)
 }
 
-// start begins a factorisation of up to capacity blocks from the span of w.
-func (s *basis) start(w Block, capacity int) error {
+// start begins a factorisation of up to capacity blocks from the span of w. Its blocks may be off
+// orthogonal by the slack.
+func (s *basis) start(w Block, capacity int, slack float64) error {
 	s.discard()
 	s.t = dense.New(Width*capacity, Width*capacity)
 	s.coupled = 0
+	s.drift = newDrift(slack, s.t.Rows)
 	s.frontier = w
-	_, _, err := s.orthonormalise(w, s.locked)
+	_, _, err := s.orthonormalise(w, nil, s.locked)
 	return err
 }
 
@@ -90,14 +93,29 @@ func (s *basis) start(w Block, capacity int) error {
 func (s *basis) expand(image Block) error {
 	s.v = append(s.v, s.frontier)
 	s.frontier = image
-	h, b, err := s.orthonormalise(image, s.v[s.coupled:])
+	near := s.v[s.coupled:]
+	s.coupled = len(s.v) - 1
+	s.b = dense.Identity(Width)
+	if s.drift.needsFull() {
+		s.drift.noteFull()
+		return s.reduce(s.v, near)
+	}
+	err := s.reduce(near, near)
+	if m := s.size(); err != nil || s.drift.noteLocal(s.t.Slice(0, m, 0, m), s.b) {
+		return err
+	}
+	return s.reduce(s.v, nil)
+}
+
+// reduce orthonormalises the frontier against the last blocks v of the basis, and brings T and B up to date.
+func (s *basis) reduce(v, near []Block) error {
+	h, b, err := s.orthonormalise(s.frontier, v, near)
 	if err != nil {
 		return err
 	}
-	m := s.size()
-	s.t.Slice(0, m, m-Width, m).Copy(h.Band(h.Rows-m, h.Rows).N())
-	s.b = b
-	s.coupled = len(s.v) - 1
+	m, rows := s.size(), Width*len(v)
+	dense.MulAdd(nil, s.t.Slice(m-rows, m, m-Width, m), 1, h.Band(h.Rows-rows, h.Rows).N(), s.b.N())
+	s.b = dense.Product(nil, b.N(), s.b.N())
 	return nil
 }
 
@@ -122,6 +140,7 @@ func (s *basis) shrink(r *Ritz, keep int) {
 	s.spare = append(s.spare, s.v[keep:]...)
 	s.v = s.v[:keep:keep]
 	s.coupled = 0
+	s.drift.slack = 0
 	s.t.Clear()
 	for i, theta := range r.Theta[:keep*Width] {
 		s.t.Set(i, i, theta)

@@ -37,7 +37,7 @@ func (s *search) lockConverged(vectors []Block, values []float64) {
 func (s *search) polish(w Block, values []float64) Block {
 	image := s.basis.take()
 	if s.f.Apply(image, w) {
-		if _, lengths, err := s.basis.orthonormalise(image, s.basis.locked); err == nil {
+		if _, lengths, err := s.basis.orthonormalise(image, nil, s.basis.locked); err == nil {
 			for c := range values {
 				values[c], _, _ = s.f.Estimate(lengths.At(c, c), 0, 0)
 			}

@@ -23,13 +23,13 @@ const (
 )
 
 // orthonormalise makes the columns of w orthonormal, and orthogonal to the locked vectors and the
-// basis, in place. It returns H and B with (old w) = [locked V]·H + (new w)·B. Where w lacks rank,
+// blocks V, in place. It returns H and B with (old w) = [locked V]·H + (new w)·B. Where w lacks rank,
 // random vectors fill in, with zero rows in B.
 //
-// near is the part of the basis that w leans on. Removing it first leaves so little for the rest
-// that one pass over the whole basis is nearly always enough.
-func (s *basis) orthonormalise(w Block, near []Block) (h, b dense.Matrix, err error) {
-	all := slices.Concat(s.locked, s.v)
+// near is the end of V, on which w leans. Removing it first leaves so little for the rest
+// that one pass over all of V is nearly always enough.
+func (s *basis) orthonormalise(w Block, v, near []Block) (h, b dense.Matrix, err error) {
+	all := slices.Concat(s.locked, v)
 	h = dense.New(Width*len(all), Width)
 	b = dense.Identity(Width)
 	overlap, original := s.sweep(w, nil, dense.Matrix{}, near)

@@ -32,7 +32,7 @@ func (s *search) round(start Block, want int) (*Ritz, ending, error) {
 	if err != nil {
 		return nil, stopped, err
 	}
-	if err := s.basis.start(start, capacity); err != nil {
+	if err := s.basis.start(start, capacity, s.f.Traits().Slack); err != nil {
 		return nil, stopped, err
 	}
 	keep := retained(want, capacity)

@@ -9,6 +9,8 @@ const (
 	workBlocks = 4
 	// roomyBytes is the size of a basis past which more restarts are a better price than more memory.
 	roomyBytes = 6e9
+	// driftingGrowth enlarges a basis that most steps do not read, so that a search seldom restarts.
+	driftingGrowth = 1.5
 	// retainedShare of the blocks beyond the wanted ones survive a restart. More slows each cycle,
 	// and fewer loses the next values, which set the rate of convergence.
 	retainedShare = 0.4
@@ -52,7 +54,11 @@ func (s *search) capacity(want int) (int, error) {
 	locked := len(s.basis.locked)
 	blockBytes := 8 * Width * float64(s.N)
 	roomy := max(least, int(roomyBytes/blockBytes)-locked)
-	blocks := min(Blocks(want), mostBlocks(s.room()), roomy)
+	best := Blocks(want)
+	if s.f.Traits().Slack > 0 {
+		best = int(driftingGrowth * float64(best))
+	}
+	blocks := min(best, mostBlocks(s.room()), roomy)
 	for {
 		err := s.Fits("the Lanczos basis", Bytes(s.N, s.k, blocks+locked)+s.f.Traits().Bytes)
 		if err == nil || blocks <= least {

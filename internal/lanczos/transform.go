@@ -44,6 +44,9 @@ type Traits struct {
 	Products int     // counted for one Apply
 	Cost     float64 // of one Apply
 
+	// Slack is how far from orthogonal the basis may drift. With 0 it is kept so to rounding.
+	Slack float64
+
 	// Purifies says that the eigenvectors are F applied to the Ritz vectors.
 	Purifies bool
 	// Inexact says that each Apply has errors of its own. They leave rough errors in the eigenvectors,

@@ -89,7 +89,17 @@ func (t *Filter) Traits() lanczos.Traits {
 		Bytes:    FilterBytes(t.Problem),
 		Products: t.degree * width,
 		Cost:     float64(t.degree) * t.BlockProductCost(),
+		Slack:    t.slack(),
 	}
+}
+
+// slack keeps the basis's drift from showing in the answer. It would add itself times ‖A‖ to a residual.
+func (t *Filter) slack() float64 {
+	const most, share = 1e-11, 1e-3 // a tenth of the contract's bound on the vectors; of that on a residual
+	if t.degree <= 1 {
+		return 0
+	}
+	return min(most, share*t.Margin*t.ResidualBound(math.Abs(t.typical))/t.Norm)
 }
 
 // Release gives back the memory of the recurrence.
