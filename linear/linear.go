@@ -199,7 +199,7 @@ func (s *Solver) factorApproximately(j *job.Job) error {
 		return err
 	}
 	s.FactorEntries = int64(factor.Entries())
-	s.precondition = func(_ *par.Pool, y, x dense.Matrix) { factor.Solve(y, x) }
+	s.precondition = factor.Solve
 	return nil
 }
 

@@ -37,7 +37,7 @@ type Result struct {
 	Iterations int        // the most that any column took; each applies the factor once
 }
 
-// Solve returns the solution for each column of b. Eight columns take two or three times as long as one.
+// Solve returns the solution for each column of b. They go eight at a time.
 //
 // A column that has no solution, since the matrix is a Laplacian, is a [*eigenwalk.VertexError]. If
 // one does not reach the tolerance, Solve returns its best result and a [*eigenwalk.ConvergenceError].
@@ -165,6 +165,9 @@ func (p *panel) solve() (iterations int, passed bool, err error) {
 		p.null.project(p.residual)
 		steps, outcome := p.cg.Solve(p.change, p.residual, margin*p.tolerance, limit-iterations)
 		iterations += steps
+		if p.job.Err() != nil { // which may have left anything in the change
+			break
+		}
 		if outcome == pcg.Indefinite || outcome == pcg.BadPreconditioner {
 			return iterations, false, errIndefinite()
 		}

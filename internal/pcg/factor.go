@@ -2,6 +2,7 @@ package pcg
 
 import (
 	"math"
+	"slices"
 
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/dense"
@@ -82,38 +83,54 @@ func NewFactor(j *job.Job, s *operator.Symmetric, shift float64) (*Factor, error
 // Entries returns the number of entries in L, with its diagonal.
 func (f *Factor) Entries() int { return len(f.values) }
 
-// Solve sets y = M⁻¹·x, for contiguous blocks of one column or kernel.Panel.
-func (f *Factor) Solve(y, x dense.Matrix) {
-	copy(y.Data, x.Data[:x.Rows*x.Cols])
+// Solve sets y = M⁻¹·x, for contiguous blocks of one column or kernel.Panel. It stops if p is cancelled.
+func (f *Factor) Solve(p *par.Pool, y, x dense.Matrix) {
+	const stretch = 1 << 14 // columns, between looks at the pool
+	forward, backward := kernel.Forward, kernel.Backward
 	if x.Cols == 1 {
-		f.solveVector(y.Data)
-		return
+		forward, backward = forwardVector, backwardVector
 	}
-	kernel.Forward(f.columns, f.rows, f.values, y.Data)
-	kernel.Backward(f.columns, f.rows, f.values, y.Data)
+	copy(y.Data, x.Data[:x.Rows*x.Cols])
+	n := len(f.columns)
+	for lo := 0; lo < n && !p.Cancelled(); lo += stretch {
+		forward(f.columns[lo:min(lo+stretch, n)], f.rows, f.values[f.start(lo):], y.Data)
+	}
+	for hi := n; hi > 0 && !p.Cancelled(); hi -= stretch {
+		backward(f.columns[max(0, hi-stretch):hi], f.rows, f.values[:f.start(hi)], y.Data)
+	}
 }
 
-func (f *Factor) solveVector(y []float64) {
-	// Column k starts k places later in the values than in the rows, and with 1/D.
-	column := func(k int) (v int32, rows []int32, values []float64) {
-		c := &f.columns[k]
-		rows = f.rows[c[2]:][:c[3]]
-		return c[0], rows, f.values[int(c[2])+k:][:len(rows)+1]
+// start returns where the values of column k begin. Each column has 1/D, and then one for each row.
+func (f *Factor) start(k int) int {
+	if k == len(f.columns) {
+		return len(f.values)
 	}
-	for k := range f.columns {
-		v, rows, values := column(k)
+	return int(f.columns[k][2]) + k
+}
+
+// forwardVector is kernel.Forward for one vector.
+func forwardVector(columns []kernel.Strip, rows []int32, values, y []float64) {
+	for _, c := range columns {
+		v, below := c[0], rows[c[2]:][:c[3]]
 		own := y[v]
-		for q, u := range rows {
+		y[v] = values[0] * own
+		for q, u := range below {
 			y[u] += values[q+1] * own
 		}
-		y[v] = values[0] * own
+		values = values[len(below)+1:]
 	}
-	for k := len(f.columns) - 1; k >= 0; k-- {
-		v, rows, values := column(k)
+}
+
+// backwardVector is kernel.Backward for one vector.
+func backwardVector(columns []kernel.Strip, rows []int32, values, y []float64) {
+	for _, c := range slices.Backward(columns) {
+		v, below := c[0], rows[c[2]:][:c[3]]
+		first := len(values) - len(below)
 		sum := y[v]
-		for q, u := range rows {
-			sum += values[q+1] * y[u]
+		for q, u := range below {
+			sum += values[first+q] * y[u]
 		}
 		y[v] = sum
+		values = values[:first-1]
 	}
 }

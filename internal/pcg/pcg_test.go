@@ -30,7 +30,8 @@ func iterations(t *testing.T, w *csr.Matrix, width int) int {
 	n := a.Sparse.Rows
 	s := New(j, j.Arena(), n, width)
 	s.Mul = func(y, x dense.Matrix) { a.Mul(j.Pool, y, x) }
-	s.Precondition, s.Shift = factor.Solve, shift
+	s.Precondition = func(y, x dense.Matrix) { factor.Solve(j.Pool, y, x) }
+	s.Shift = shift
 	b, x, residual := dense.From(workload.Uniform(n, width, 1)), dense.New(n, width), dense.New(n, width)
 	count, outcome := s.Solve(x, b, tolerance, n)
 	s.Mul(residual, x)
@@ -48,7 +49,7 @@ func iterations(t *testing.T, w *csr.Matrix, width int) int {
 
 func TestThinGraphsAreEliminatedExactly(t *testing.T) {
 	for name, w := range map[string]*csr.Matrix{
-		"path":  workload.Lattice(500),
+		"path":  workload.Lattice(40_000),
 		"cycle": workload.Torus(500),
 		"tree":  workload.Tails(workload.Star(300), 1, 40, 30, 20),
 	} {

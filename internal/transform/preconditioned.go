@@ -53,7 +53,7 @@ func NewPreconditioned(p *spectral.Problem, tooSlow Judge) (*Preconditioned, err
 		}
 		p.Tally.Factorisations.Add(1)
 		p.Tally.FactorEntries.Add(int64(factor.Entries()))
-		precondition = factor.Solve
+		precondition = func(y, x lanczos.Block) { factor.Solve(p.Pool, y, x) }
 	}
 	t.solver = pcg.New(p.Job, p.Workspaces(), p.N, width)
 	t.solver.Mul, t.solver.Precondition, t.solver.Shift = p.Mul, precondition, t.shift
@@ -80,7 +80,7 @@ func (t *Preconditioned) Apply(y, x lanczos.Block) bool {
 	limit := min(pcg.MostIterations(t.N), t.Tally.Left()/width)
 	iterations, outcome := t.solver.Solve(y, x, t.inner, limit)
 	t.spent += float64(iterations) * pcg.ProductsPerIteration * t.BlockProductCost()
-	if outcome == pcg.BadPreconditioner && t.Matrix == nil {
+	if outcome == pcg.BadPreconditioner && t.Matrix == nil && t.Err() == nil {
 		t.Fail(&eigenwalk.ArgumentError{Name: "the preconditioner", Problem: "is not positive definite"})
 	}
 	return outcome == pcg.Converged
