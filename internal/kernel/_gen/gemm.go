@@ -48,6 +48,9 @@ func (p *product) tile(height int, row []part) {
 	for i := range sums {
 		sums[i] = p.zeros(row)
 	}
+	if height > 1 && len(row)*p.lanes() >= panel {
+		p.prefetchBeside(height, len(row)*p.bytes())
+	}
 	p.accumulate(sums, row)
 	ldc := p.stride("ldc")
 	p.unlessZero(p.integer("keep"), func() {
@@ -62,6 +65,17 @@ func (p *product) tile(height int, row []part) {
 		p.add(p.c, ldc)
 	}
 	p.add(p.a, p.scaled(p.copyOf(p.aRow), height))
+}
+
+// prefetchBeside fetches the next strip's tile of C. Its rows are too far apart for the processor to foresee.
+func (p *product) prefetchBeside(height, bytes int) {
+	c, ldc := p.copyOf(p.c), p.stride("ldc")
+	for range height {
+		for at := bytes; at < 2*bytes; at += lineBytes {
+			p.prefetch(address{Base: c, Disp: at})
+		}
+		p.add(c, ldc)
+	}
 }
 
 // accumulate adds the tile's rows of A, times the strip of B, to sums.
