@@ -137,6 +137,7 @@ func Stationary(ctx context.Context, w *csr.Matrix, options *Options) (*Result, 
 	}
 	var recurrent []int32
 	switch {
+	case len(c.edges.Idx)/c.edges.Rows == c.edges.Rows: // every vertex leads to every other
 	case c.Eta == 1:
 		var classes *graph.Classes
 		searches := []func(){func() { classes = graph.Classify(c.Pool, c.edges) }}

@@ -42,16 +42,20 @@ func (w *Walk) solveDense() (Vector, error) {
 		func() ([]wide.Float, []wide.Float, error) { return solveWhole(w, wides{w.Job}) })
 }
 
-func solveWhole[T any](w *Walk, a arithmetic[T]) (psi, exits []T, err error) {
+// rowArithmetic can also load a row at once.
+type rowArithmetic[T any] interface {
+	arithmetic[T]
+	putRow(row []T, idx []int32, weights []float64, step float64)
+}
+
+func solveWhole[T any](w *Walk, a rowArithmetic[T]) (psi, exits []T, err error) {
 	b := newBlock[T](w.Arena(), w.N+w.hubs(), 0)
 	defer mem.Release(w.Arena(), b.Data)
 	w.W.EachRange(w.Pool, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			idx, val := w.W.Row(i)
-			row, step := b.Data[i*b.Stride:], w.Step(i)
-			for q, j := range idx {
-				row[j] = a.product(val[q], step)
-			}
+			row := b.Data[i*b.Stride:]
+			a.putRow(row, idx, val, w.Step(i))
 			if w.Teleports() {
 				row[w.N], b.Data[w.N*b.Stride+i] = a.product(w.Jump(i), 1), a.product(w.landsOn(i), 1)
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
 
 // floats is GTH's arithmetic in float64, blocked so that nearly all of it is products of
@@ -16,6 +17,17 @@ type floats struct{ job *job.Job }
 func (floats) product(a, b float64) float64  { return a * b }
 func (floats) scale(a, b, c float64) float64 { return a * (b / c) }
 func (floats) add(a, b float64) float64      { return a + b }
+
+// putRow sets the listed entries of a row to step times the weights.
+func (floats) putRow(row []float64, idx []int32, weights []float64, step float64) {
+	if sparse.Adjacent(idx) {
+		kernel.Scale(row[idx[0]:], step, weights)
+		return
+	}
+	for q, j := range idx {
+		row[j] = step * weights[q]
+	}
+}
 
 func (floats) scatter(dst []float64, stride int, src []float64, index []int32, upper bool) {
 	kernel.Scatter(dst, stride, src, index, upper)
@@ -90,11 +102,12 @@ func (c *censor) eliminate(lo, hi int) {
 
 // apply updates rows [mid, hi) by the finished pivots [lo, mid).
 func (c *censor) apply(lo, mid, hi int) {
-	const band = 96
 	f := c.rates
 	if mid-lo <= 4*kernel.Panel {
 		c.route(lo, mid, mid, hi)
 	} else {
+		const leastBand, mostBand = 96, 192 // rows; each band packs the pivots' block again, and heeds cancellation
+		band := min(max(leastBand, par.Pieces(hi-mid, 2*c.job.Workers()*kernel.Panel)*kernel.Panel), mostBand)
 		shared := *c // so that a small front's censor can stay on the stack
 		c.job.Ranges(hi-mid, band, func(from, to int) {
 			if !shared.job.Cancelled() {

@@ -7,6 +7,7 @@ import (
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
+	"github.com/eigenwalk/eigenwalk/internal/sparse"
 	"github.com/eigenwalk/eigenwalk/internal/wide"
 )
 
@@ -84,6 +85,10 @@ func (w *Walk) Residual(v Vector) float64 {
 			for i := lo; i < hi; i++ {
 				idx, val := w.W.Row(i)
 				mass, step := v.Psi[i], w.Step(i)
+				if sparse.Adjacent(idx) && mass*step >= leastReliable {
+					kernel.Axpy(inflow[idx[0]:], mass*step, val)
+					continue
+				}
 				for q, j := range idx {
 					inflow[j] += mass * (step * val[q])
 				}

@@ -53,6 +53,9 @@ func Edges(j *job.Job, w *sparse.Matrix) (*sparse.Matrix, error) {
 	if err := j.Fits("the walk", VertexBytes*float64(w.Rows)); err != nil {
 		return nil, err
 	}
+	if sparse.CheckSquare(w.Rows, w.Cols) == nil && w.Positive(j.Pool) {
+		return w, j.Err()
+	}
 	err := w.CheckWeights(j.Pool)
 	if entry, bad := errors.AsType[*eigenwalk.EntryError](err); bad && entry.Row == entry.Col {
 		w = w.Filter(j.Pool, func(i int, col int32, v float64) bool {

@@ -59,3 +59,9 @@ func (wides) substitute(psi, columns []wide.Float, width, stride int) {
 		wide.Axpy(psi, psi[k], columns[k*stride:][:min(k, unknown)])
 	}
 }
+
+func (a wides) putRow(row []wide.Float, idx []int32, weights []float64, step float64) {
+	for q, j := range idx {
+		row[j] = a.product(weights[q], step)
+	}
+}

@@ -46,6 +46,13 @@ func (m *Matrix) Row(i int) ([]int32, []float64) {
 	return m.Idx[lo:hi:hi], m.Val[lo:hi:hi]
 }
 
+// Adjacent reports whether a row's columns are many, and follow one another, as in a dense matrix.
+// The row need not be sorted.
+func Adjacent(idx []int32) bool {
+	const many = 16
+	return len(idx) >= many && int(idx[len(idx)-1]-idx[0]) == len(idx)-1 && rising(idx)
+}
+
 // At returns entry (i, j).
 func (m *Matrix) At(i, j int) float64 {
 	idx, val := m.Row(i)
@@ -112,6 +119,11 @@ func (m *Matrix) CheckWeights(p *par.Pool) error {
 		return err
 	}
 	return m.checkAtLeast(p, 0, "a weight cannot be negative")
+}
+
+// Positive reports whether every stored entry is positive and finite.
+func (m *Matrix) Positive(p *par.Pool) bool {
+	return m.checkAtLeast(p, math.SmallestNonzeroFloat64, "") == nil
 }
 
 func (m *Matrix) checkAtLeast(p *par.Pool, least float64, problem string) error {
