@@ -20,6 +20,9 @@ import (
 	"github.com/eigenwalk/eigenwalk/spectrum"
 )
 
+// mostGrowth is how many times its size overlapping may make a part.
+const mostGrowth = 2
+
 // PartOptions adjust InParts. The zero value is the default.
 type PartOptions struct {
 	Options // apply to each part, but Component applies to the whole graph, and Start is ignored
@@ -57,10 +60,8 @@ func InParts(ctx context.Context, w *csr.Matrix, k, parts int, options *PartOpti
 	o := job.Options(options)
 	j := job.New(ctx, o.Settings)
 	defer j.End()
-	o.Overlap = cmp.Or(o.Overlap, new(1))
-	if k < parts || *o.Overlap < 0 {
-		problem := fmt.Sprintf("is %d, but must be at least the %d parts, and the overlap at least 0", k, parts)
-		return nil, &eigenwalk.ArgumentError{Name: "k", Problem: problem}
+	if err := o.settle(k, parts); err != nil {
+		return nil, err
 	}
 	size, _ := w.Dims()
 	if o.VertexWeights != nil && len(o.VertexWeights) != size {
@@ -77,10 +78,7 @@ func InParts(ctx context.Context, w *csr.Matrix, k, parts int, options *PartOpti
 		return nil, err
 	}
 	b, rows := layOutParts(members, edges.Rows, k)
-	widest := 0
-	for p := range members {
-		widest = max(widest, b.First[p+1]-b.First[p])
-	}
+	widest := widestShare(b.First)
 	const rowBytes = 32 // a row's vertex, its part, and its place in the lists of that part
 	if err := j.Reserve("the basis", float64(len(b.Vertex))*float64(rowBytes+8*widest)); err != nil {
 		return nil, err
@@ -90,10 +88,20 @@ func InParts(ctx context.Context, w *csr.Matrix, k, parts int, options *PartOpti
 	for r := 0; kept != nil && r < len(b.Vertex); r++ {
 		b.Vertex[r] = kept[b.Vertex[r]]
 	}
-	if err := fillParts(ctx, j, b, edges, members, rows, o); err != nil {
+	if err := fillParts(j, b, edges, members, rows, o); err != nil {
 		return nil, err
 	}
 	return b, nil
+}
+
+// settle fills in the overlap, and checks it and the counts.
+func (o *PartOptions) settle(k, parts int) error {
+	o.Overlap = cmp.Or(o.Overlap, new(1))
+	if k < parts || *o.Overlap < 0 {
+		problem := fmt.Sprintf("is %d, but must be at least the %d parts, and the overlap at least 0", k, parts)
+		return &eigenwalk.ArgumentError{Name: "k", Problem: problem}
+	}
+	return nil
 }
 
 // divide returns the vertices of each part, in rising order.
@@ -133,34 +141,54 @@ func (o *PartOptions) divide(
 	}
 	labels := par.Fill(j.Pool, edges.Rows, func(v int) int32 { return int32(r.Part[v]) })
 	members := graph.Components{Label: labels, Count: parts}.Members()
-	j.For(parts, func(p int) { members[p] = graph.Spread(j.Pool, edges, members[p], *o.Overlap, 2*len(members[p])) })
+	j.For(parts, func(p int) {
+		members[p] = graph.Spread(j.Pool, edges, members[p], *o.Overlap, mostGrowth*len(members[p]))
+	})
 	return members, j.Err()
+}
+
+// shareFeatures deals k features to parts of some sizes. It returns each one's first, and then k.
+func shareFeatures(sizes []int, k int) (first []int) {
+	bySize := par.Fill(nil, len(sizes), func(p int) int { return p })
+	slices.SortStableFunc(bySize, func(p, q int) int { return cmp.Compare(sizes[q], sizes[p]) })
+	first = make([]int, len(sizes)+1)
+	shares := first[1:]
+	for turn, left := 0, k; left > 0; turn++ {
+		if p := bySize[turn%len(bySize)]; shares[p] < sizes[p] {
+			shares[p]++
+			left--
+		}
+	}
+	for p := range sizes {
+		first[p+1] += first[p]
+	}
+	return first
+}
+
+func widestShare(first []int) (widest int) {
+	for p := range first[1:] {
+		widest = max(widest, first[p+1]-first[p])
+	}
+	return widest
 }
 
 // layOutParts shares out the features and the rows. It returns the row of each member of each part.
 func layOutParts(members [][]int32, n, k int) (b *Parts, rows [][]int) {
-	bySize, shares := make([]int, len(members)), make([]int, len(members))
+	sizes := make([]int, len(members))
 	next := make([]int, n+1) // by vertex: its next free row
 	for p, list := range members {
-		bySize[p] = p
+		sizes[p] = len(list)
 		for _, v := range list {
 			next[v+1]++
-		}
-	}
-	slices.SortStableFunc(bySize, func(p, q int) int { return cmp.Compare(len(members[q]), len(members[p])) })
-	for turn, left := 0, k; left > 0; turn++ {
-		if p := bySize[turn%len(bySize)]; shares[p] < len(members[p]) {
-			shares[p]++
-			left--
 		}
 	}
 	for v := range n {
 		next[v+1] += next[v]
 	}
-	b = &Parts{Vertex: make([]int, next[n]), Part: make([]int, next[n]), First: []int{0}, Values: make([]float64, k)}
+	b = &Parts{Vertex: make([]int, next[n]), Part: make([]int, next[n]), Values: make([]float64, k)}
+	b.First = shareFeatures(sizes, k)
 	rows = make([][]int, len(members))
 	for p, list := range members {
-		b.First = append(b.First, b.First[p]+shares[p])
 		rows[p] = make([]int, len(list))
 		for at, v := range list {
 			row := next[v]
@@ -173,9 +201,7 @@ func layOutParts(members [][]int32, n, k int) (b *Parts, rows [][]int) {
 }
 
 // fillParts builds the parts' bases in parallel, each on its share of the workers and the memory.
-func fillParts(
-	ctx context.Context, j *job.Job, b *Parts, edges *sparse.Matrix, members [][]int32, rows [][]int, o PartOptions,
-) error {
+func fillParts(j *job.Job, b *Parts, edges *sparse.Matrix, members [][]int32, rows [][]int, o PartOptions) error {
 	needs := make([]float64, len(members))
 	for p, list := range members {
 		needs[p] = lanczos.Generous(len(list), len(edges.Idx)/edges.Rows, b.First[p+1]-b.First[p])
@@ -194,14 +220,9 @@ func fillParts(
 		}
 		own := edges.SubAt(nil, members[p], place)
 		places.Return(place)
-		share.Hold(own.Bytes())
-		each := o.Options
-		each.Settings = share.Quiet().Rest()
-		each.Component = All
-		each.Start = nil
-		part, err := spectral(ctx, sparse.Seal[csr.Matrix](own), b.First[p+1]-b.First[p], each, !o.Undirected)
+		part, err := o.solvePart(share, p, own, b.First[p+1]-b.First[p])
 		if err != nil {
-			return fmt.Errorf("part %d: %w", p, err)
+			return err
 		}
 		for at, r := range rows[p] {
 			copy(b.Vectors.RawRowView(r), part.Vectors.RawRowView(at))
@@ -215,6 +236,20 @@ func fillParts(
 		mergeRecipe(&b.Recipe, r)
 	}
 	return err
+}
+
+// solvePart returns k eigenvectors of one part's own Laplacian.
+func (o *PartOptions) solvePart(j *job.Job, part int, weights *sparse.Matrix, k int) (*Basis, error) {
+	j.Hold(weights.Bytes())
+	each := o.Options
+	each.Settings = j.Quiet().Rest()
+	each.Component = All
+	each.Start = nil
+	b, err := spectral(j.Context(), sparse.Seal[csr.Matrix](weights), k, each, !o.Undirected)
+	if err != nil {
+		return nil, fmt.Errorf("part %d: %w", part, j.Restate(err))
+	}
+	return b, nil
 }
 
 // mergeRecipe takes one more part into the recipe of the whole.

@@ -12,7 +12,7 @@ import (
 )
 
 // SaveStored writes what a job in passes found, a band of rows at a time. The file is that of
-// [SaveBasis], or for a stationary vector alone, that of [SaveVector] with the name "psi".
+// [SaveBasis] or [SavePartBasis], with labels as they take them; or for a stationary vector alone, that of [SaveVector] with the name "psi".
 func SaveStored(ctx context.Context, path string, s *spectrum.Stored, labels Labels) error {
 	psi := sheet{name: "psi", values: dense.Matrix{Rows: s.Rows, Cols: 1}, flat: true, labels: labels}
 	psi.bands = func(visit func(dense.Matrix) error) error {
@@ -28,6 +28,13 @@ func SaveStored(ctx context.Context, path string, s *spectrum.Stored, labels Lab
 		details = append(details, npy.Named{Name: psi.name, Array: psi.array()})
 	}
 	whole := basisSheet(&s.Basis, dense.Matrix{Rows: s.Rows, Cols: len(s.Values)}, details, labels)
+	if s.Parts != nil {
+		var err error
+		whole, err = storedPartSheet(s, labels)
+		if err != nil {
+			return err
+		}
+	}
 	whole.bands = func(visit func(dense.Matrix) error) error {
 		return s.EachVectors(ctx, func(band *mat.Dense) error { return visit(dense.From(band)) })
 	}

@@ -19,10 +19,20 @@ type Stored struct {
 	EachVectors func(ctx context.Context, band func(*mat.Dense) error) error
 	EachPsi     func(ctx context.Context, band func([]float64) error) error
 
+	// Parts is set for a basis in parts, which has no stationary vector.
+	Parts *StoredParts
+
 	Scale Scale
 
 	// Close clears the scratch files. Call it once the result is saved.
 	Close func() error
+}
+
+// StoredParts says whose rows a stored basis in parts has. Its fields are as in [Parts].
+type StoredParts struct {
+	Vertex, Part []int32
+	First        []int
+	Width        int // of the rows
 }
 
 // Scale says what a job in passes did.

@@ -8,9 +8,11 @@ import (
 	"github.com/eigenwalk/eigenwalk/basis/wavelet"
 	"github.com/eigenwalk/eigenwalk/eigs"
 	"github.com/eigenwalk/eigenwalk/internal/graphfile"
+	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/laplacian"
 	"github.com/eigenwalk/eigenwalk/matio"
 	"github.com/eigenwalk/eigenwalk/perron"
+	"github.com/eigenwalk/eigenwalk/smdp"
 	"github.com/eigenwalk/eigenwalk/spectrum"
 )
 
@@ -54,8 +56,8 @@ func (c *basisCommand) routes() twoRoutes {
 	routes := twoRoutes{
 		inputFlags: &c.inputFlags,
 		output:     c.Output,
-		vectors:    c.K,
-		psi:        !c.Undirected,
+		vectors:    par.Pieces(c.K, max(1, c.Parts)),
+		psi:        !c.Undirected && c.Parts == 0,
 		shrinks:    c.Component == basis.Largest,
 		inMemory:   c.runInMemory,
 	}
@@ -66,7 +68,13 @@ func (c *basisCommand) routes() twoRoutes {
 }
 
 func (c *basisCommand) suitsPasses() bool {
-	return c.Parts == 0 && !c.Wavelets && c.Start == "" && c.Plot == "" && allowsGTH(c.Perron) && c.Method == eigs.Auto
+	switch {
+	case c.Wavelets || c.Start != "" || c.Plot != "":
+		return false
+	case c.Parts != 0:
+		return !c.Flow && c.Component != basis.Largest
+	}
+	return allowsGTH(c.Perron) && c.Method == eigs.Auto
 }
 
 func (c *basisCommand) basisOptions(s *session) basis.Options {
@@ -88,12 +96,21 @@ func (c *basisCommand) runInPasses(s *session, g *graphfile.Graph) (*spectrum.St
 		reportRescaled(s)
 	}
 	start := time.Now()
-	stored, err := basis.InPasses(s.ctx, g, c.K,
-		&basis.PassOptions{Options: c.basisOptions(s), Undirected: c.Undirected, Scratch: c.Scratch})
+	o := &basis.PassOptions{
+		Options: c.basisOptions(s), Undirected: c.Undirected, Scratch: c.Scratch, Parts: c.Parts, Overlap: c.Overlap,
+	}
+	if g.Grid != nil && c.Graph == "pairs" && !c.SplitState {
+		o.GroupSize = smdp.GridMoves
+	}
+	stored, err := basis.InPasses(s.ctx, g, c.K, o)
 	if err != nil {
 		return nil, err
 	}
-	c.reportBasis(s, &stored.Basis)
+	if stored.Parts != nil {
+		c.reportParts(s, stored.Recipe, stored.Rows, stored.Parts.Width)
+	} else {
+		c.reportBasis(s, &stored.Basis)
+	}
 	s.finished(start)
 	return stored, nil
 }

@@ -36,16 +36,10 @@ func (c *basisCommand) runInParts(s *session, in *input, o basis.Options) error 
 	if err != nil {
 		return err
 	}
-	c.reportRecipe(s, b.Recipe)
 	rows, width := b.Vectors.Dims()
-	s.report(fields{"k": len(b.Values), "parts": c.Parts, "stored": rows * width, "residual": b.Residual},
-		"%d features in %d parts, stored as %d×%d; largest residual %.2g",
-		len(b.Values), c.Parts, rows, width, b.Residual)
+	c.reportParts(s, b.Recipe, rows, width)
 	s.finished(start)
 	saved, labels := b, in.labels
-	if in.FirstVertex != 0 && c.Output != "" {
-		s.report(nil, "the saved vertex column is an index, from 0")
-	}
 	if in.repeats() {
 		saved = in.cloud.PartsByPoint(b)
 		labels = in.pointLabels
@@ -55,6 +49,15 @@ func (c *basisCommand) runInParts(s *session, in *input, o basis.Options) error 
 		return err
 	}
 	return s.write(c.Plot, func() error { return drawPartBasis(in, b).Save(s.ctx, c.Plot) })
+}
+
+func (c *basisCommand) reportParts(s *session, r basis.Recipe, rows, width int) {
+	c.reportRecipe(s, r)
+	s.report(fields{"k": c.K, "parts": c.Parts, "stored": rows * width, "residual": r.Residual},
+		"%d features in %d parts, stored as %d×%d; largest residual %.2g", c.K, c.Parts, rows, width, r.Residual)
+	if s.input.FirstVertex != 0 && c.Output != "" {
+		s.report(nil, "the saved vertex column is an index, from 0")
+	}
 }
 
 func drawPartBasis(in *input, b *basis.Parts) *picture.Figure {

@@ -137,6 +137,9 @@ func (r twoRoutes) runInPasses(s *session, g *graphfile.Graph) error {
 	facts, said := graphfile.DescribeScale(stored.Scale)
 	s.report(facts, "%s", said)
 	labels := s.input.labelsFor(r.output).Select(stored.Vertices)
+	if stored.Parts != nil { // which has a vertex column of its own
+		labels = g.Labels
+	}
 	if err := s.write(r.output, func() error { return matio.SaveStored(s.ctx, r.output, stored, labels) }); err != nil {
 		return fmt.Errorf("%w; the result is still in the scratch folder, where the same command will find it", err)
 	}

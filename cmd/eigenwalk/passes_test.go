@@ -75,6 +75,7 @@ func TestPassesReadAFileAsMemoryDoes(t *testing.T) {
 		"perron a.map --top 0", "perron a.map --graph states --top 0",
 		"basis a.map -k 4", "basis a.map -k 4 --pooled", "basis a.map -k 3 --graph states --undirected",
 		"basis split.map -k 3 --component largest", "basis columns.mtx -k 2",
+		"basis a.map -k 4 --parts 1", "basis edges.csv -k 2 --parts 1",
 	} {
 		t.Run(line, func(t *testing.T) {
 			want := ask(t, line+" -o want.csv")

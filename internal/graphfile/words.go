@@ -61,6 +61,9 @@ func DescribeScale(s spectrum.Scale) (facts map[string]any, line string) {
 	}
 	line = fmt.Sprintf("%d passes over %d parts, with an interface of %d vertices; %.3g GB written and %.3g GB read",
 		s.Passes, s.Parts, s.Interface, float64(s.BytesWritten)/1e9, float64(s.BytesRead)/1e9)
+	if s.Interface == 0 { // as for a basis in parts
+		line = fmt.Sprintf("the parts were kept on disk; %.3g GB written", float64(s.BytesWritten)/1e9)
+	}
 	if s.Resumed {
 		line += "; it resumed from an earlier run"
 	}

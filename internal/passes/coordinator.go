@@ -161,7 +161,7 @@ func (c *coordinator) storeParts(g *streamed.Graph, part []int32, f *streamed.In
 		if masses != nil {
 			o.masses = sparse.Gather(masses, o.vertices)
 		}
-		return c.Put(outlines.name(c.CutIn, p), o.write)
+		return c.Put(outlines.name(c.CutIn, p), o.writeOutline)
 	})
 	if err != nil {
 		return err
@@ -174,7 +174,7 @@ func (c *coordinator) storeParts(g *streamed.Graph, part []int32, f *streamed.In
 		return err
 	}
 	return c.Put(owners.name(c.CutIn, 0), func(w *store.Writer) {
-		for band := range slices.Chunk(part, mergedRows(c.K)) {
+		for band := range slices.Chunk(part, store.MergedRows(c.K)) {
 			store.Write(w, band)
 		}
 	})

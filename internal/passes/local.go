@@ -1,136 +1,32 @@
 package passes
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/csr"
-	"github.com/eigenwalk/eigenwalk/internal/disk"
 	"github.com/eigenwalk/eigenwalk/internal/job"
-	"github.com/eigenwalk/eigenwalk/internal/store"
+	"github.com/eigenwalk/eigenwalk/internal/scratch"
 	"github.com/eigenwalk/eigenwalk/internal/streamed"
 	"github.com/eigenwalk/eigenwalk/spectrum"
 )
 
-// Folders in the scratch folder. A job's is named by its graph and request, once the graph has been read.
-const readingPrefix, jobPrefix, lockSuffix = "eigenwalk-reading-", "eigenwalk-job-", ".lock"
-
-// Run drives a job on this machine, in a folder of its own under scratch. If it is cancelled or killed, or the disk
-// fails, the folder stays, and the same call goes on from the last finished step.
-func Run(
-	ctx context.Context,
-	settings eigenwalk.Settings,
-	scratch string,
-	w csr.Source,
-	r Request,
-) (*spectrum.Stored, error) {
-	j := job.New(ctx, settings)
-	defer j.End()
-	r.Seed = settings.Seed
-	own, resumed, err := claimFolder(j, scratch, w, r)
-	if err != nil {
-		return nil, err
-	}
-	result, err := drive(ctx, settings, store.Folder(own.path))
-	_, diskFailed := errors.AsType[*StoreError](err)
-	switch {
-	case err == nil:
-		result.Scale.Resumed = resumed
-		result.Workers = settings.Workers
-		result.Close = own.remove
-		return result, nil
-	case diskFailed || ctx.Err() != nil:
-		own.unlock()
-	default:
-		_ = own.remove() // the same error would come again
-	}
-	return nil, err
-}
-
-// folder is one that this call has to itself.
-type folder struct {
-	path string
-	lock *os.File
-}
-
-func lockFolder(path string) (*folder, error) {
-	lock, err := disk.Lock(path + lockSuffix)
-	return &folder{path, lock}, err
-}
-
-func (f *folder) unlock() { _ = f.lock.Close() }
-
-func (f *folder) remove() error {
-	err := os.RemoveAll(f.path)
-	f.unlock()
-	_ = os.Remove(f.path + lockSuffix) // another run may have it by now
-	return err
-}
-
-// claimFolder reads the graph, and returns the folder of its job: an earlier run's if there is one.
-func claimFolder(j *job.Job, scratch string, w csr.Source, r Request) (own *folder, resumed bool, err error) {
-	if scratch == "" {
-		cache, err := os.UserCacheDir()
-		if err != nil {
-			return nil, false, fmt.Errorf("there is no scratch folder: %w", err)
-		}
-		scratch = filepath.Join(cache, "eigenwalk")
-	}
-	if err := os.MkdirAll(scratch, 0o700); err != nil {
-		return nil, false, err
-	}
-	removeUnread(scratch)
-	reading, err := lockFolder(filepath.Join(scratch, readingPrefix+rand.Text()))
-	if err != nil {
-		return nil, false, err
-	}
-	defer func() { _ = reading.remove() }()
-	if err := os.Mkdir(reading.path, 0o700); err != nil {
-		return nil, false, err
-	}
-	m, err := prepare(j, store.Folder(reading.path), w, r)
-	if err != nil {
-		return nil, false, err
-	}
-	identity := sha256.Sum256(fmt.Appendf(nil, "%#v", m))
-	own, err = lockFolder(filepath.Join(scratch, fmt.Sprintf("%s%x", jobPrefix, identity[:12])))
-	if err != nil {
-		return nil, false, err
-	}
-	if _, err := os.Stat(filepath.Join(own.path, manifestName)); err == nil {
-		return own, true, nil
-	}
-	err = disk.Check(scratch, m.diskBytes(m.Graph)-streamed.EntryBytes*float64(m.Graph.Entries))
-	if err == nil {
-		err = cmp.Or(os.RemoveAll(own.path), os.Rename(reading.path, own.path))
-	}
-	if err != nil {
-		_ = own.remove()
-	}
-	return own, false, err
-}
-
-// removeUnread removes what runs left that were killed while they read their graphs.
-func removeUnread(scratch string) {
-	entries, _ := os.ReadDir(scratch)
-	for _, entry := range entries {
-		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), readingPrefix) {
-			continue
-		}
-		if left, err := lockFolder(filepath.Join(scratch, entry.Name())); err == nil {
-			_ = left.remove()
-		}
-	}
+// Run drives a job on this machine, in a folder of its own under root. After a cancellation or a crash, the same call
+// goes on from the last finished step.
+func Run(ctx context.Context, s eigenwalk.Settings, root string, w csr.Source, r Request) (*spectrum.Stored, error) {
+	r.Seed = s.Seed
+	return scratch.Job{
+		Read: func(to Store) (any, float64, error) {
+			j := job.New(ctx, s)
+			defer j.End()
+			m, err := prepare(j, to, w, r)
+			return m, m.diskBytes(m.Graph) - streamed.EntryBytes*float64(m.Graph.Entries), err
+		},
+		Work: func(in Store) (*spectrum.Stored, error) { return drive(ctx, s, in) },
+	}.Run(ctx, root)
 }
 
 // drive runs one pass after another, with as many steps side by side as memory allows.

@@ -2,10 +2,8 @@ package passes
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
-	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/frontal"
 	"github.com/eigenwalk/eigenwalk/internal/markov"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
@@ -27,14 +25,14 @@ type outline struct {
 	degrees, masses []float64
 }
 
-func (o *outline) write(w *store.Writer) {
+func (o *outline) writeOutline(w *store.Writer) {
 	w.Value(o)
 	store.Write(w, o.vertices)
 	store.Write(w, o.degrees)
 	store.Write(w, o.masses)
 }
 
-func (o *outline) read(r *store.Reader) {
+func (o *outline) readOutline(r *store.Reader) {
 	r.Value(o)
 	o.vertices = store.Read[int32](r, nil, nil)
 	o.degrees = store.Read[float64](r, nil, nil)
@@ -97,14 +95,15 @@ func (p *part) step() (o outcome, err error) {
 // It also censors the chain, in case the walk proves to be the one expected.
 func (p *part) order() (o outcome, err error) {
 	r := p.Open(p.name(outlines, p.CutIn))
-	p.outline.read(r)
+	p.readOutline(r)
 	if err := r.Close(); err != nil {
 		return o, err
 	}
-	weights, err := p.gatherEdges()
+	weights, err := p.Edges.Load(p.Job, p.Client, p.vertices, p.placeOf)
 	if err != nil {
 		return o, err
 	}
+	p.Edges = streamed.Edges{}
 	p.listOwned()
 	o.Classes, err = p.classify(weights)
 	if err != nil {
@@ -130,7 +129,7 @@ func (p *part) order() (o outcome, err error) {
 	p.renumber()
 	ordered := pair.SubAt(p.Pool, p.plan.Order, p.plan.Position)
 	return o, p.Put(p.name(graphs, p.CutIn), func(w *store.Writer) {
-		p.outline.write(w)
+		p.writeOutline(w)
 		store.Write(w, p.owned)
 		store.Write(w, ordered.Ptr)
 		store.Write(w, ordered.Idx)
@@ -139,21 +138,13 @@ func (p *part) order() (o outcome, err error) {
 	})
 }
 
-func (p *part) gatherEdges() (*sparse.Matrix, error) {
-	if err := p.Fits("a part", 4*sparse.Bytes(p.size(), p.Edges.Entries)); err != nil {
-		return nil, err
+// placeOf finds an edge's stored end among the part's vertices.
+func (p *part) placeOf(end int32) int {
+	if end >= 0 {
+		return int(end)
 	}
-	given, err := p.Edges.Load(p.Job, p.Client, p.Inside, p.Boundary)
-	if err != nil {
-		return nil, err
-	}
-	p.Edges = streamed.Edges{}
-	weights, err := markov.Edges(p.Job, given)
-	if e, bad := errors.AsType[*eigenwalk.EntryError](err); bad {
-		e.Row = int(p.vertices[e.Row])
-		e.Col = int(p.vertices[e.Col])
-	}
-	return weights, err
+	at, _ := slices.BinarySearch(p.Boundary, -1-end)
+	return p.Inside + at
 }
 
 // listOwned merges the part's own vertices on the boundary with those inside, which came in the whole graph's order.
@@ -189,7 +180,7 @@ func (p *part) renumber() {
 // open reads the ordered part.
 func (p *part) open() error {
 	r := p.Open(p.name(graphs, p.CutIn))
-	p.outline.read(r)
+	p.readOutline(r)
 	p.owned = store.Read[int32](r, nil, nil)
 	weights := &sparse.Matrix{Rows: p.size(), Cols: p.size()}
 	weights.Ptr = store.Read[int](r, p.Arena(), nil)

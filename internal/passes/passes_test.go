@@ -81,8 +81,8 @@ func withDeadEnds(w *csr.Matrix) *csr.Matrix {
 	return scaled(w, func(i, _ int) float64 { return float64(min(1, (i+1)%701)) })
 }
 
-// withTraps loosens some vertices of a lattice. Each then has an eigenvector of its own, at about the given value of the
-// combinatorial Laplacian.
+// withTraps loosens some vertices of a lattice. Each then has an eigenvector of its own, at about the given value of
+// the combinatorial Laplacian.
 func withTraps(w *csr.Matrix, value float64, traps ...int) *csr.Matrix {
 	return scaled(w, func(i, j int) float64 {
 		if slices.Contains(traps, i) || slices.Contains(traps, j) {
@@ -188,7 +188,7 @@ func laplacianOf(t *testing.T, w *csr.Matrix, r passes.Request, b *spectrum.Basi
 	return l
 }
 
-func TestBasesMatchThoseInMemory(t *testing.T) {
+func TestBasesMatchThoseInMemoryOnHardCases(t *testing.T) {
 	rooms, field := workload.Rooms(36, 1), workload.Lattice(60, 60)
 	uneven := scaled(field, func(i, j int) float64 { return 1 + float64((i+j)%7*(i%5)) })
 	split := workload.Union(workload.Lattice(30, 20), field, workload.Lattice(1), workload.Lattice(30, 20))
@@ -197,33 +197,35 @@ func TestBasesMatchThoseInMemory(t *testing.T) {
 		w *csr.Matrix
 		request
 	}{
-		"rooms":                   {rooms, request{K: 12}},
-		"shuffled":                {shuffled(rooms, 1), request{K: 20}},
-		"one vector":              {rooms, request{K: 1}},
-		"two vectors":             {rooms, request{K: 2}},
-		"combinatorial":           {rooms, request{K: 8, Laplacian: "combinatorial"}},
-		"rare jumps":              {rooms, request{K: 8, Eta: 1 - 1e-5}},
-		"frequent jumps":          {rooms, request{K: 8, Eta: 0.9}},
-		"combinatorial jumps":     {rooms, request{K: 6, Eta: 0.999, Laplacian: "combinatorial"}},
-		"dead ends":               {withDeadEnds(rooms), request{K: 8}},
-		"largest class":           {withDeadEnds(rooms), request{K: 8, Component: "largest"}},
-		"loose":                   {rooms, request{K: 8, Tolerance: 1e-2}},
-		"tight":                   {rooms, request{K: 8, Tolerance: 1e-10}},
-		"copies":                  {workload.Torus(40, 40), request{K: 11, Undirected: true}},
-		"field":                   {field, request{K: 16, Undirected: true, Laplacian: "combinatorial"}},
-		"one-way edges":           {rooms, request{K: 8, Undirected: true}},
-		"random walk":             {uneven, request{K: 8, Undirected: true, Laplacian: "random-walk"}},
-		"beltrami":                {uneven, request{K: 8, Undirected: true, Laplacian: "beltrami"}},
-		"path":                    {workload.Lattice(5000), request{K: 10, Undirected: true}},
-		"maze":                    {workload.Maze(41, 2), request{K: 10, Undirected: true}},
-		"star":                    {workload.Star(500), request{K: 4, Undirected: true}},
-		"components":              {split, request{K: 9, Undirected: true}},
-		"only components":         {split, request{K: 3, Undirected: true, Component: "all"}},
-		"largest component":       {split, request{K: 5, Undirected: true, Component: "largest"}},
-		"directed components":     {split, request{K: 9}},
-		"all of a tiny graph":     {workload.EightStates(), request{K: 8}},
-		"two vertices":            {workload.Lattice(2), request{K: 2}},
-		"weakly coupled vertices": {withTraps(field, 1e-13, 1000, 2000), request{K: 8, Undirected: true, Laplacian: "combinatorial"}},
+		"rooms":               {rooms, request{K: 12}},
+		"shuffled":            {shuffled(rooms, 1), request{K: 20}},
+		"one vector":          {rooms, request{K: 1}},
+		"two vectors":         {rooms, request{K: 2}},
+		"combinatorial":       {rooms, request{K: 8, Laplacian: "combinatorial"}},
+		"rare jumps":          {rooms, request{K: 8, Eta: 1 - 1e-5}},
+		"frequent jumps":      {rooms, request{K: 8, Eta: 0.9}},
+		"combinatorial jumps": {rooms, request{K: 6, Eta: 0.999, Laplacian: "combinatorial"}},
+		"dead ends":           {withDeadEnds(rooms), request{K: 8}},
+		"largest class":       {withDeadEnds(rooms), request{K: 8, Component: "largest"}},
+		"loose":               {rooms, request{K: 8, Tolerance: 1e-2}},
+		"tight":               {rooms, request{K: 8, Tolerance: 1e-10}},
+		"copies":              {workload.Torus(40, 40), request{K: 11, Undirected: true}},
+		"field":               {field, request{K: 16, Undirected: true, Laplacian: "combinatorial"}},
+		"one-way edges":       {rooms, request{K: 8, Undirected: true}},
+		"random walk":         {uneven, request{K: 8, Undirected: true, Laplacian: "random-walk"}},
+		"beltrami":            {uneven, request{K: 8, Undirected: true, Laplacian: "beltrami"}},
+		"path":                {workload.Lattice(5000), request{K: 10, Undirected: true}},
+		"maze":                {workload.Maze(41, 2), request{K: 10, Undirected: true}},
+		"star":                {workload.Star(500), request{K: 4, Undirected: true}},
+		"components":          {split, request{K: 9, Undirected: true}},
+		"only components":     {split, request{K: 3, Undirected: true, Component: "all"}},
+		"largest component":   {split, request{K: 5, Undirected: true, Component: "largest"}},
+		"directed components": {split, request{K: 9}},
+		"all of a tiny graph": {workload.EightStates(), request{K: 8}},
+		"two vertices":        {workload.Lattice(2), request{K: 2}},
+		"weakly coupled vertices": {
+			withTraps(field, 1e-13, 1000, 2000), request{K: 8, Undirected: true, Laplacian: "combinatorial"},
+		},
 		"huge weights": {
 			scaled(field, func(_, _ int) float64 { return 1e200 }),
 			request{K: 4, Undirected: true, Laplacian: "combinatorial"},

@@ -47,6 +47,7 @@ func Result(j *job.Job, s Store) (*spectrum.Stored, error) {
 
 func (c *coordinator) result(f *finished) (*spectrum.Stored, error) {
 	r := &spectrum.Stored{Rows: c.N, Scale: c.Scale, Close: func() error { return nil }}
+	r.Workers = c.Rest().Workers
 	r.Eta = c.Damping
 	r.Residual = c.Search.Residual
 	if !c.Undirected {
@@ -98,7 +99,7 @@ func (c *coordinator) describeSpectrum(b *spectrum.Basis) {
 
 func (f *finished) eachVectors(ctx context.Context, visit func(*mat.Dense) error) error {
 	k := f.rotation.Cols
-	rotated := dense.New(mergedRows(k), k)
+	rotated := dense.New(store.MergedRows(k), k)
 	return f.merge(store.New(ctx, f.from), vectors, f.VectorsIn, k, func(_ []int32, band dense.Matrix) error {
 		rows := rotated.Band(0, band.Rows)
 		dense.Mul(nil, rows, band.N(), f.rotation.N())
@@ -113,7 +114,7 @@ func (f *finished) eachPsi(ctx context.Context, visit func([]float64) error) err
 	skip := func() error {
 		for ; len(left) > 0 && !left[0]; left = left[1:] {
 			out = append(out, 0)
-			if len(out) < bandEntries {
+			if len(out) < store.MergedRows(1) {
 				continue
 			}
 			if err := visit(out); err != nil {

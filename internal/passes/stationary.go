@@ -113,7 +113,10 @@ func (s *state) imbalance(inflow, psi float64) float64 {
 func (p *part) readPsi() ([]float64, error) {
 	psi := dense.New(p.size(), 1)
 	r := p.Open(p.name(stationary, p.PsiIn))
-	p.readRows(r, psi)
+	p.eachRow(r, 1, func(v int, row []float64) bool {
+		psi.Data[v] = row[0]
+		return true
+	})
 	copy(psi.Data[p.Inside:], store.Read[float64](r, nil, nil))
 	for v := range psi.Data {
 		psi.Data[v] /= p.Total

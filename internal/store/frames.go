@@ -128,7 +128,7 @@ func (r *Reader) fill(data []byte) {
 	for len(data) > 0 && r.err == nil {
 		n, err := r.from.Read(data[:min(pieceBytes, len(data))])
 		data = data[n:]
-		r.Client.Read.Add(int64(n))
+		r.Read.Add(int64(n))
 		switch {
 		case err == nil || len(data) == 0:
 			r.err = r.ctx.Err()

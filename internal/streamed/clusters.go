@@ -6,8 +6,10 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/eigenwalk/eigenwalk/internal/cut"
 	"github.com/eigenwalk/eigenwalk/internal/graph"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
+	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
 
@@ -33,14 +35,15 @@ type clusters struct {
 
 // cluster contracts random edges, a round in each pass (Karger 1993; Borůvka 1926). So two clusters join the more
 // likely, the more edges they share, and few span a door.
-func (g *Graph) cluster(parts int, memory float64) (clusters, error) {
-	c := clusters{mem.Make[int32](g.Arena(), g.N), mem.Make[int32](g.Arena(), g.N)}
+// Each so many consecutive vertices start together.
+func (g *Graph) cluster(parts, together int, memory float64) (clusters, error) {
+	c := clusters{mem.Make[int32](g.Arena(), g.N), mem.Make[int32](g.Arena(), par.Pieces(g.N, together))}
 	for v := range c.of {
-		c.of[v] = int32(v)
-		c.size[v] = 1
+		c.of[v] = int32(v / together)
+		c.size[c.of[v]]++
 	}
 	enough := int(min(float64(max(g.N/meanCluster, clustersPerPart*parts)), memory/clusterBytes))
-	for largest := spread * growth; len(c.size) > enough && largest/growth < g.N; largest *= growth {
+	for largest := spread * growth * together; len(c.size) > enough && largest/growth < g.N; largest *= growth {
 		choices, err := g.choose(c, uint64(largest))
 		if err != nil {
 			return c, err
@@ -151,3 +154,32 @@ func (g *Graph) contract(c clusters, most int) (links *sparse.Matrix, whole bool
 	}
 	return t.Compress(g.Pool, len(c.size), len(c.size)), below == math.MaxUint64, err
 }
+
+// contracted is the graph of the clusters.
+type contracted struct {
+	clusters
+	links *sparse.Matrix
+	whole bool // links has every pair of clusters that touch
+	small *cut.Graph
+}
+
+// shrink clusters the graph for so many parts, and contracts it, within some memory beside that for each vertex.
+func (g *Graph) shrink(parts, together int, memory float64) (c contracted, err error) {
+	if err := g.Fits("cutting the graph", vertexBytes*float64(g.N)); err != nil {
+		return c, err
+	}
+	c.clusters, err = g.cluster(parts, together, memory)
+	if err != nil {
+		return c, err
+	}
+	c.links, c.whole, err = g.contract(c.clusters, int(min(math.MaxInt32, memory/linkBytes)))
+	if err != nil {
+		return c, err
+	}
+	c.small = cut.Weighted(g.Pool, c.links)
+	c.small.WeighVertices(par.Fill(nil, len(c.size), func(at int) float64 { return float64(c.size[at]) }), 1)
+	return c, g.Err()
+}
+
+// spare returns what some memory leaves for the small graphs.
+func (g *Graph) spare(memory float64) float64 { return max(memory/4, memory-vertexBytes*float64(g.N)) }

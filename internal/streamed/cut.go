@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// VertexBytes is the most memory that cutting takes for each vertex, beside the small graphs.
-	VertexBytes = 28
+	// vertexBytes is the most memory that cutting takes for each vertex, beside the small graphs.
+	vertexBytes = 28
 	// halvingSlack and refiningSlack let a cut go out of its way for a wall.
 	halvingSlack, refiningSlack = 0.05, 0.1
 	// bandEntryBytes and bandVertexBytes are the memory of refining a band.
@@ -60,9 +60,6 @@ type edge struct{ from, to int32 }
 // Cut divides the graph, and returns each vertex's part, in the job's arena. It returns an InterfaceError if the
 // interface could not be factored in memory.
 func (g *Graph) Cut(goal Goal) (part []int32, between *Interface, err error) {
-	if err := g.Fits("cutting the graph", VertexBytes*float64(g.N)); err != nil {
-		return nil, nil, err
-	}
 	least, most := goal.depths(g.N)
 	h, err := g.halve(least, most, goal.Memory)
 	if err != nil {
@@ -90,30 +87,24 @@ func (g *Graph) Cut(goal Goal) (part []int32, between *Interface, err error) {
 // halve cuts the graph of the clusters, and then refines the cut vertex by vertex. It halves as often as the memory
 // for that allows.
 func (g *Graph) halve(least, most int, memory float64) (halves, error) {
-	spare := max(memory/4, memory-VertexBytes*float64(g.N))
-	c, err := g.cluster(1<<most, spare)
+	spare := g.spare(memory)
+	c, err := g.shrink(1<<most, 1, spare)
 	if err != nil {
 		return halves{}, err
 	}
 	defer mem.Release(g.Arena(), c.size)
-	links, whole, err := g.contract(c, int(min(math.MaxInt32, spare/linkBytes)))
-	if err != nil {
-		return halves{}, err
-	}
-	small := cut.Weighted(g.Pool, links)
-	small.WeighVertices(par.Fill(nil, len(c.size), func(at int) float64 { return float64(c.size[at]) }), 1)
-	ofCluster, err := cut.Nested(g.Job, small, most, halvingSlack)
+	ofCluster, err := cut.Nested(g.Job, c.small, most, halvingSlack)
 	if err != nil {
 		return halves{}, err
 	}
 	perVertex := bandVertexBytes + bandEntryBytes*float64(g.Entries)/float64(g.N)
 	for depth := most; ; depth-- {
-		b := newBand(c, links, ofCluster, 1<<depth)
-		if whole && perVertex*float64(b.vertices) <= spare {
+		b := newBand(c.clusters, c.links, ofCluster, 1<<depth)
+		if c.whole && perVertex*float64(b.vertices) <= spare {
 			return halves{c.of, depth}, g.refine(b)
 		}
 		if depth == least {
-			return halves{}, g.refuse(c, ofCluster, depth, memory)
+			return halves{}, g.refuse(c.clusters, ofCluster, depth, memory)
 		}
 		for at := range ofCluster {
 			ofCluster[at] /= 2

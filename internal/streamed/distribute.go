@@ -1,11 +1,15 @@
 package streamed
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/internal/graph"
 	"github.com/eigenwalk/eigenwalk/internal/job"
+	"github.com/eigenwalk/eigenwalk/internal/markov"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
 	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
@@ -19,8 +23,7 @@ const (
 	mostBatch = 1 << 24
 )
 
-// Edges says where a part's edges are stored. Their ends are numbered as in the part, but for those on the
-// interface, which are −1 − their positions.
+// Edges says where a part's edges are stored.
 type Edges struct {
 	Objects []string
 	Entries int
@@ -50,6 +53,7 @@ func (g *Graph) Degrees(undirected bool, by []float64) ([]float64, error) {
 }
 
 // Distribute stores each part's edges under a prefix. It also returns the vertices inside each part, in rising order.
+// An edge's end is its place in that list; or, on the interface, −1 − its position.
 func (g *Graph) Distribute(prefix string, part []int32, f *Interface, memory float64) ([]Edges, [][]int32, error) {
 	parts := len(f.Sizes)
 	owners := sparse.Gather(part, f.Vertices)
@@ -62,15 +66,7 @@ func (g *Graph) Distribute(prefix string, part []int32, f *Interface, memory flo
 		part[v] = owners[at]
 		place[v] = int32(-1 - at)
 	}
-	room := int(max(1, min(mostBatch, float64(g.Entries), memory/4/batchEntryBytes)))
-	b := &batch{
-		Graph:   g,
-		prefix:  prefix,
-		edges:   make([]Edges, parts),
-		waiting: newTriplets(g.Arena(), room),
-		sorted:  newTriplets(g.Arena(), room),
-		parts:   mem.Make[int32](g.Arena(), room)[:0],
-	}
+	b := g.newBatch(prefix, parts, memory)
 	defer b.release()
 	err := g.each("sorting the edges by part", true, func(chunk sparse.Triplets) error {
 		for at, weight := range chunk.Val {
@@ -79,21 +75,12 @@ func (g *Graph) Distribute(prefix string, part []int32, f *Interface, memory flo
 			if place[row] < 0 && place[col] >= 0 {
 				own = part[col]
 			}
-			b.waiting.Add(int(place[row]), int(place[col]), weight)
-			b.parts = append(b.parts, own)
-			if len(b.parts) < room {
-				continue
-			}
-			if err := b.flush(); err != nil {
-				return err
-			}
+			b.add(own, place[row], place[col], weight)
 		}
-		return nil
+		return b.err
 	})
-	if err == nil {
-		err = b.flush()
-	}
-	return b.edges, par.Fill(nil, parts, inside.Members), err
+	b.flush()
+	return b.edges, par.Fill(nil, parts, inside.Members), cmp.Or(err, b.err)
 }
 
 // batch is some edges on their way to their parts.
@@ -103,6 +90,27 @@ type batch struct {
 	edges           []Edges
 	waiting, sorted sparse.Triplets
 	parts           []int32 // of those waiting
+	err             error   // the first
+}
+
+func (g *Graph) newBatch(prefix string, parts int, memory float64) *batch {
+	room := int(max(1, min(mostBatch, float64(g.Entries), memory/4/batchEntryBytes)))
+	return &batch{
+		Graph:   g,
+		prefix:  prefix,
+		edges:   make([]Edges, parts),
+		waiting: newTriplets(g.Arena(), room),
+		sorted:  newTriplets(g.Arena(), room),
+		parts:   mem.Make[int32](g.Arena(), room)[:0],
+	}
+}
+
+func (b *batch) add(part, row, col int32, weight float64) {
+	b.waiting.Add(int(row), int(col), weight)
+	b.parts = append(b.parts, part)
+	if len(b.parts) == cap(b.parts) {
+		b.flush()
+	}
 }
 
 func (b *batch) release() {
@@ -111,7 +119,8 @@ func (b *batch) release() {
 	mem.Release(b.Arena(), b.parts)
 }
 
-func (b *batch) flush() error {
+// flush stores the edges that wait.
+func (b *batch) flush() {
 	starts := make([]int, len(b.edges)+1)
 	for _, p := range b.parts {
 		starts[p+1]++
@@ -128,8 +137,8 @@ func (b *batch) flush() error {
 	}
 	b.waiting = b.waiting.Slice(0, 0)
 	b.parts = b.parts[:0]
-	return par.First(par.Map(b.Pool, len(b.edges), 1, func(p, _ int) error {
-		if starts[p] == starts[p+1] {
+	errs := par.Map(b.Pool, len(b.edges), 1, func(p, _ int) error {
+		if starts[p] == starts[p+1] || b.err != nil {
 			return nil
 		}
 		e := &b.edges[p]
@@ -137,11 +146,17 @@ func (b *batch) flush() error {
 		e.Objects = append(e.Objects, name)
 		e.Entries += starts[p+1] - starts[p]
 		return putTriplets(b.client, name, sorted.Slice(starts[p], starts[p+1]))
-	}))
+	})
+	b.err = cmp.Or(b.err, par.First(errs))
 }
 
-// Load returns a part's matrix, on the vertices inside it and then those of its boundary.
-func (e Edges) Load(j *job.Job, from *store.Client, inside int, boundary []int32) (*sparse.Matrix, error) {
+// Load returns a part's checked weights, on the listed vertices. place finds an edge's stored end in that list.
+func (e Edges) Load(j *job.Job, from *store.Client, vertices []int32, place func(int32) int) (*sparse.Matrix, error) {
+	const copies = 3 // as a list, as rows, and without zeros
+	n := len(vertices)
+	if err := j.Fits("a part", copies*sparse.Bytes(n, e.Entries)); err != nil {
+		return nil, err
+	}
 	t := newTriplets(j.Arena(), e.Entries)
 	for _, name := range e.Objects {
 		more, err := getTriplets(from, name, t.Slice(len(t.Val), len(t.Val)), true)
@@ -152,12 +167,15 @@ func (e Edges) Load(j *job.Job, from *store.Client, inside int, boundary []int32
 	}
 	for _, ends := range [][]int32{t.Row, t.Col} {
 		for at, v := range ends {
-			if v < 0 {
-				place, _ := slices.BinarySearch(boundary, -1-v)
-				ends[at] = int32(inside + place)
-			}
+			ends[at] = int32(place(v))
 		}
 	}
-	n := inside + len(boundary)
-	return t.Compress(j.Pool, n, n), j.Err()
+	given := t.Compress(j.Pool, n, n)
+	mem.Release(j.Arena(), t.Row)
+	weights, err := markov.Edges(j, given)
+	if entry, bad := errors.AsType[*eigenwalk.EntryError](err); bad {
+		entry.Row = int(vertices[entry.Row])
+		entry.Col = int(vertices[entry.Col])
+	}
+	return weights, err
 }
