@@ -12,7 +12,8 @@ import (
 )
 
 // SaveStored writes what a job in passes found, a band of rows at a time. The file is that of
-// [SaveBasis] or [SavePartBasis], with labels as they take them; or for a stationary vector alone, that of [SaveVector] with the name "psi".
+// [SaveBasis] or [SavePartBasis], with labels as they take them; or for a stationary vector alone,
+// that of [SaveVector] with the name "psi".
 func SaveStored(ctx context.Context, path string, s *spectrum.Stored, labels Labels) error {
 	psi := sheet{name: "psi", values: dense.Matrix{Rows: s.Rows, Cols: 1}, flat: true, labels: labels}
 	psi.bands = func(visit func(dense.Matrix) error) error {

@@ -139,7 +139,7 @@ func (b *batch) flush() {
 	b.parts = b.parts[:0]
 	errs := par.Map(b.Pool, len(b.edges), 1, func(p, _ int) error {
 		if starts[p] == starts[p+1] || b.err != nil {
-			return nil
+			return b.err
 		}
 		e := &b.edges[p]
 		name := fmt.Sprintf("%s-%d-%d", b.prefix, p, len(e.Objects))
