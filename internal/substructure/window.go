@@ -9,6 +9,9 @@ import (
 const (
 	// A sample has one part in sampleShare, within these limits.
 	sampleShare, leastSample, mostSample = 24, 3, 12
+	// A graph with so few entries in a row is nearly a tree. It factors for next to nothing, but its spaces grow
+	// quickly with the window, so it repays a larger sample and a closer search.
+	treeEntries, leastTreeSample = 4, 8
 	// surplus allows for a sample with fewer modes than its share.
 	surplus = 1.15
 	// The search for a window's top starts from this share of the scale, and ends within this ratio.
@@ -30,9 +33,10 @@ type window struct {
 // sample is a few parts, which stand for all.
 type sample struct {
 	*route
-	parts   []*part
-	least   int     // of their own modes that a window must hold
-	ceiling float64 // at least the last wanted value
+	parts    []*part
+	least    int     // of their own modes that a window must hold
+	ceiling  float64 // at least the last wanted value
+	treelike bool
 }
 
 // guessWindow returns one that should hold the wanted values, given a bound below them. The k-th eigenvalue is at
@@ -42,11 +46,12 @@ func (r *route) guessWindow(low float64, solve Solver) (w window, err error) {
 	if err != nil {
 		return w, err
 	}
-	s := sample{
-		route:   r,
-		ceiling: ceiling,
-		parts:   make([]*part, min(len(r.pieces), max(leastSample, min(mostSample, len(r.pieces)/sampleShare)))),
+	s := sample{route: r, ceiling: ceiling, treelike: len(r.Matrix.Sparse.Idx) <= treeEntries*r.N}
+	size := max(leastSample, min(mostSample, len(r.pieces)/sampleShare))
+	if s.treelike {
+		size = max(size, leastTreeSample)
 	}
+	s.parts = make([]*part, min(len(r.pieces), size))
 	errs := par.Map(r.Pool, len(s.parts), 1, func(i, _ int) (err error) {
 		s.parts[i], err = r.open(r.Serial(), r.Matrix, r.atShare((float64(i)+0.5)/float64(len(s.parts))))
 		return err
@@ -90,7 +95,7 @@ func (s *sample) bracket(low float64) (below, above float64, modes int) {
 			continue
 		}
 		above, modes = middle, count
-		if few := modes < fewModes*len(s.parts); few && above < 2*below { // then the top hardly matters
+		if few := modes < fewModes*len(s.parts); few && !s.treelike && above < 2*below { // the top hardly matters
 			break
 		}
 	}
