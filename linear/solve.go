@@ -71,9 +71,9 @@ func (s *Solver) Solve(ctx context.Context, b *mat.Dense) (*Result, error) {
 		if err := p.load(given.Columns(first, last), first); err != nil {
 			return nil, err
 		}
-		iterations, passed, err := p.solve()
-		if err != nil {
-			return nil, err
+		iterations, outcome := p.solve()
+		if outcome == pcg.Indefinite || outcome == pcg.BadPreconditioner {
+			return nil, errIndefinite()
 		}
 		if !p.store(x.Columns(first, last)) {
 			return nil, invalid("the solution", "passes the range of float64")
@@ -83,7 +83,7 @@ func (s *Solver) Solve(ctx context.Context, b *mat.Dense) (*Result, error) {
 		if err := j.Report("solving", float64(last)/float64(x.Cols)); err != nil {
 			return result, err
 		}
-		if !passed {
+		if outcome != pcg.Converged {
 			short = &eigenwalk.ConvergenceError{
 				Method: string(s.Method), Iterations: iterations, Reached: p.reached, Tolerance: s.tolerance,
 			}
@@ -158,27 +158,27 @@ func (p *panel) store(x dense.Matrix) (finite bool) {
 }
 
 // solve corrects x from its recomputed residual, until that passes.
-func (p *panel) solve() (iterations int, passed bool, err error) {
+func (p *panel) solve() (iterations int, outcome pcg.Outcome) {
 	copy(p.residual.Data, p.b.Data)
+	p.reached = 1
 	limit := pcg.MostIterations(p.b.Rows)
 	for range mostRefinements {
 		p.null.project(p.residual)
 		steps, outcome := p.cg.Solve(p.change, p.residual, margin*p.tolerance, limit-iterations)
 		iterations += steps
-		if p.job.Err() != nil { // which may have left anything in the change
+		if p.job.Cancelled() { // which may have left anything in the change
 			break
-		}
-		if outcome == pcg.Indefinite || outcome == pcg.BadPreconditioner {
-			return iterations, false, errIndefinite()
 		}
 		kernel.Axpy(p.x.Data, 1, p.change.Data)
 		p.null.project(p.x)
-		passed = p.check()
-		if passed || outcome == pcg.Unfinished {
-			break
+		if p.check() {
+			return iterations, pcg.Converged
+		}
+		if outcome != pcg.Converged {
+			return iterations, outcome
 		}
 	}
-	return iterations, passed, nil
+	return iterations, pcg.Unfinished
 }
 
 // The rows of the sums that check makes: the squares of b, r and |A|·|x|.

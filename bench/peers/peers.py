@@ -36,7 +36,7 @@ from sksparse.klu import klu_solve
 from sksparse.umfpack import umf_solve
 
 BUDGET = 20.0  # seconds for one peer
-GRACE = 2.0  # seconds that a peer may take beyond twice the fastest right one's time
+GRACE = 1.0  # seconds that a peer may take beyond twice the fastest right one's time
 WRONG_ABOVE = 1e-6  # as in the suite's report
 DENSE_UP_TO = 2000  # vertices
 
