@@ -12,12 +12,9 @@ const Panel = 8
 
 // set is one implementation of every kernel.
 type set struct {
-	name         string
-	gemm         func(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []float64, ldc, keep int)
-	sparsePanel  func(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width, minus int)
-	sparseSingle func(
-		ptr []int, idx []int32, val, x, own, y, residuals []float32, ldr int, weights []float32, step *[3]float32,
-	)
+	name                string
+	gemm                func(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []float64, ldc, keep int)
+	sparsePanel         func(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width, minus int)
 	forward, backward   func(strips []Strip, rows []int32, val, x []float64)
 	dot                 func(x, y []float64) float64
 	sum                 func(x []float64) float64
@@ -32,7 +29,7 @@ type set struct {
 
 var (
 	plain = set{
-		"go", gemmGo, sparsePanelGo, sparseSingleGo, forwardGo, backwardGo,
+		"go", gemmGo, sparsePanelGo, forwardGo, backwardGo,
 		dotGo, sumGo, axpyGo, scaleGo, divideGo, rotateGo, dotAxpy4Go, scatterGo, sparseVectorGo, squareGo, screenGo,
 	}
 	active = append(accelerated(), plain)[0]
@@ -72,21 +69,6 @@ func SparsePanel(ptr []int, idx []int32, val, x []float64, ldx int, y []float64,
 		_, _, _ = idx[:ptr[rows]], val[:ptr[rows]], y[(rows-1)*ldy+width-1]
 		active.sparsePanel(ptr, idx, val, x, ldx, y, ldy, width, flag(minus))
 	}
-}
-
-// SinglePanel is the number of float32s in a cache line.
-const SinglePanel = 2 * Panel
-
-// SparseSingle sets Y = a·A·X + b·Own + c·Y + R·diag(weights) in float32, where step is
-// {a, b, c}, for the len(ptr)−1 compressed rows of A. The blocks have a column for each weight:
-// 1, 2 or 3 times SinglePanel. Only R has a stride of its own.
-func SparseSingle(
-	ptr []int, idx []int32, val, x, own, y, residuals []float32, ldr int, weights []float32, step *[3]float32,
-) {
-	n := len(ptr) - 1
-	size := n * len(weights)
-	residuals = residuals[:(n-1)*ldr+len(weights)]
-	active.sparseSingle(ptr, idx[:ptr[n]], val[:ptr[n]], x, own[:size], y[:size], residuals, ldr, weights, step)
 }
 
 // SparseVector sets y = alpha·A·x + b for the len(ptr)−1 compressed rows of A. b may be y, or nil for 0.

@@ -84,23 +84,6 @@ func wholeSingles(rng *rand.Rand, n int) []float32 {
 	return x
 }
 
-func TestSparseSingleMatchesTwin(t *testing.T) {
-	agree(t, func(s set, rng *rand.Rand) []float64 {
-		whole := func(n int) []float32 { return wholeSingles(rng, n) }
-		rows, cols, width := 1+rng.IntN(20), 1+rng.IntN(20), SinglePanel*(1+rng.IntN(3))
-		ptr, idx := pattern(rng, rows, cols)
-		y := whole((rows + 1) * width)
-		ldr := width + rng.IntN(20)
-		s.sparseSingle(ptr, idx, whole(len(idx)), whole(cols*width), whole(rows*width), y, whole(rows*ldr), ldr,
-			whole(width), (*[3]float32)(whole(3)))
-		out := make([]float64, len(y))
-		for i, v := range y {
-			out[i] = float64(v)
-		}
-		return out
-	})
-}
-
 func TestSparseProductsMatchTwin(t *testing.T) {
 	agree(t, func(s set, rng *rand.Rand) []float64 {
 		rows, cols, width := 1+rng.IntN(20), 1+rng.IntN(20), 1+rng.IntN(Panel)

@@ -11,9 +11,6 @@ func gemmAVX512(m int, n int, k int, a []float64, aRow int, aCol int, b []float6
 func sparsePanelAVX512(ptr []int, idx []int32, val []float64, x []float64, ldx int, y []float64, ldy int, width int, minus int)
 
 //go:noescape
-func sparseSingleAVX512(ptr []int, idx []int32, val []float32, x []float32, own []float32, y []float32, residuals []float32, ldr int, weights []float32, step *[3]float32)
-
-//go:noescape
 func forwardAVX512(strips [][4]int32, rows []int32, val []float64, x []float64)
 
 //go:noescape
@@ -54,9 +51,6 @@ func gemmAVX2(m int, n int, k int, a []float64, aRow int, aCol int, b []float64,
 
 //go:noescape
 func sparsePanelAVX2(ptr []int, idx []int32, val []float64, x []float64, ldx int, y []float64, ldy int, width int, minus int)
-
-//go:noescape
-func sparseSingleAVX2(ptr []int, idx []int32, val []float32, x []float32, own []float32, y []float32, residuals []float32, ldr int, weights []float32, step *[3]float32)
 
 //go:noescape
 func forwardAVX2(strips [][4]int32, rows []int32, val []float64, x []float64)

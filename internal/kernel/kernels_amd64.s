@@ -2055,225 +2055,6 @@ end85:
 	VZEROUPPER
 	RET
 
-// func sparseSingleAVX512(ptr []int, idx []int32, val []float32, x []float32, own []float32, y []float32, residuals []float32, ldr int, weights []float32, step *[3]float32)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sparseSingleAVX512(SB), NOSPLIT, $0-208
-	MOVQ         weights_len+184(FP), AX
-	CMPQ         AX, $+32
-	JLE          fewer97
-	MOVQ         step+200(FP), AX
-	VBROADCASTSS (AX), Z0
-	VBROADCASTSS 4(AX), Z1
-	VBROADCASTSS 8(AX), Z2
-	MOVQ         x_base+72(FP), AX
-	MOVQ         own_base+96(FP), CX
-	MOVQ         y_base+120(FP), DX
-	MOVQ         residuals_base+144(FP), BX
-	MOVQ         weights_base+176(FP), SI
-	MOVQ         ptr_base+0(FP), DI
-	MOVQ         ptr_len+8(FP), R8
-	MOVQ         idx_base+24(FP), R9
-	MOVQ         val_base+48(FP), R10
-	MOVQ         (DI), R11
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JLT          end99
-
-loop98:
-	ADDQ   $+8, DI
-	MOVQ   (DI), R12
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	CMPQ   R11, R12
-	JGE    end101
-
-loop100:
-	MOVLQSX      (R9)(R11*4), R13
-	IMUL3Q       $+192, R13, R13
-	VMOVUPD      (AX)(R13*1), Z6
-	VMOVUPD      64(AX)(R13*1), Z7
-	VMOVUPD      128(AX)(R13*1), Z8
-	VBROADCASTSS (R10)(R11*4), Z9
-	VFMADD231PS  Z9, Z6, Z3
-	VFMADD231PS  Z9, Z7, Z4
-	VFMADD231PS  Z9, Z8, Z5
-	ADDQ         $+1, R11
-	CMPQ         R11, R12
-	JLT          loop100
-
-end101:
-	VMOVUPD     (SI), Z6
-	VMOVUPD     (BX), Z7
-	VMULPS      Z7, Z6, Z6
-	VMOVUPD     (DX), Z7
-	VFMADD231PS Z2, Z7, Z6
-	VMOVUPD     (CX), Z7
-	VFMADD231PS Z1, Z7, Z6
-	VFMADD231PS Z0, Z3, Z6
-	VMOVUPD     Z6, (DX)
-	VMOVUPD     64(SI), Z3
-	VMOVUPD     64(BX), Z6
-	VMULPS      Z6, Z3, Z3
-	VMOVUPD     64(DX), Z6
-	VFMADD231PS Z2, Z6, Z3
-	VMOVUPD     64(CX), Z6
-	VFMADD231PS Z1, Z6, Z3
-	VFMADD231PS Z0, Z4, Z3
-	VMOVUPD     Z3, 64(DX)
-	VMOVUPD     128(SI), Z3
-	VMOVUPD     128(BX), Z4
-	VMULPS      Z4, Z3, Z3
-	VMOVUPD     128(DX), Z4
-	VFMADD231PS Z2, Z4, Z3
-	VMOVUPD     128(CX), Z4
-	VFMADD231PS Z1, Z4, Z3
-	VFMADD231PS Z0, Z5, Z3
-	VMOVUPD     Z3, 128(DX)
-	ADDQ        $+192, CX
-	ADDQ        $+192, DX
-	MOVQ        ldr+168(FP), R12
-	SHLQ        $0x02, R12
-	ADDQ        R12, BX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop98
-
-end99:
-	JMP chosen96
-
-fewer97:
-	CMPQ         AX, $+16
-	JLE          fewer102
-	MOVQ         step+200(FP), AX
-	VBROADCASTSS (AX), Z0
-	VBROADCASTSS 4(AX), Z1
-	VBROADCASTSS 8(AX), Z2
-	MOVQ         x_base+72(FP), AX
-	MOVQ         own_base+96(FP), CX
-	MOVQ         y_base+120(FP), DX
-	MOVQ         residuals_base+144(FP), BX
-	MOVQ         weights_base+176(FP), SI
-	MOVQ         ptr_base+0(FP), DI
-	MOVQ         ptr_len+8(FP), R8
-	MOVQ         idx_base+24(FP), R9
-	MOVQ         val_base+48(FP), R10
-	MOVQ         (DI), R11
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JLT          end104
-
-loop103:
-	ADDQ   $+8, DI
-	MOVQ   (DI), R12
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	CMPQ   R11, R12
-	JGE    end106
-
-loop105:
-	MOVLQSX      (R9)(R11*4), R13
-	SHLQ         $0x07, R13
-	VMOVUPD      (AX)(R13*1), Z5
-	VMOVUPD      64(AX)(R13*1), Z6
-	VBROADCASTSS (R10)(R11*4), Z7
-	VFMADD231PS  Z7, Z5, Z3
-	VFMADD231PS  Z7, Z6, Z4
-	ADDQ         $+1, R11
-	CMPQ         R11, R12
-	JLT          loop105
-
-end106:
-	VMOVUPD     (SI), Z5
-	VMOVUPD     (BX), Z6
-	VMULPS      Z6, Z5, Z5
-	VMOVUPD     (DX), Z6
-	VFMADD231PS Z2, Z6, Z5
-	VMOVUPD     (CX), Z6
-	VFMADD231PS Z1, Z6, Z5
-	VFMADD231PS Z0, Z3, Z5
-	VMOVUPD     Z5, (DX)
-	VMOVUPD     64(SI), Z3
-	VMOVUPD     64(BX), Z5
-	VMULPS      Z5, Z3, Z3
-	VMOVUPD     64(DX), Z5
-	VFMADD231PS Z2, Z5, Z3
-	VMOVUPD     64(CX), Z5
-	VFMADD231PS Z1, Z5, Z3
-	VFMADD231PS Z0, Z4, Z3
-	VMOVUPD     Z3, 64(DX)
-	ADDQ        $+128, CX
-	ADDQ        $+128, DX
-	MOVQ        ldr+168(FP), R12
-	SHLQ        $0x02, R12
-	ADDQ        R12, BX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop103
-
-end104:
-	JMP chosen96
-
-fewer102:
-	MOVQ         step+200(FP), AX
-	VBROADCASTSS (AX), Z0
-	VBROADCASTSS 4(AX), Z1
-	VBROADCASTSS 8(AX), Z2
-	MOVQ         x_base+72(FP), AX
-	MOVQ         own_base+96(FP), CX
-	MOVQ         y_base+120(FP), DX
-	MOVQ         residuals_base+144(FP), BX
-	MOVQ         weights_base+176(FP), SI
-	MOVQ         ptr_base+0(FP), DI
-	MOVQ         ptr_len+8(FP), R8
-	MOVQ         idx_base+24(FP), R9
-	MOVQ         val_base+48(FP), R10
-	MOVQ         (DI), R11
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JLT          end108
-
-loop107:
-	ADDQ   $+8, DI
-	MOVQ   (DI), R12
-	VXORPD Z3, Z3, Z3
-	CMPQ   R11, R12
-	JGE    end110
-
-loop109:
-	MOVLQSX      (R9)(R11*4), R13
-	SHLQ         $0x06, R13
-	VMOVUPD      (AX)(R13*1), Z4
-	VBROADCASTSS (R10)(R11*4), Z5
-	VFMADD231PS  Z5, Z4, Z3
-	ADDQ         $+1, R11
-	CMPQ         R11, R12
-	JLT          loop109
-
-end110:
-	VMOVUPD     (SI), Z4
-	VMOVUPD     (BX), Z5
-	VMULPS      Z5, Z4, Z4
-	VMOVUPD     (DX), Z5
-	VFMADD231PS Z2, Z5, Z4
-	VMOVUPD     (CX), Z5
-	VFMADD231PS Z1, Z5, Z4
-	VFMADD231PS Z0, Z3, Z4
-	VMOVUPD     Z4, (DX)
-	ADDQ        $+64, CX
-	ADDQ        $+64, DX
-	MOVQ        ldr+168(FP), R12
-	SHLQ        $0x02, R12
-	ADDQ        R12, BX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop107
-
-end108:
-chosen96:
-	VZEROUPPER
-	RET
-
 // func forwardAVX512(strips [][4]int32, rows []int32, val []float64, x []float64)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·forwardAVX512(SB), NOSPLIT, $0-96
@@ -2283,12 +2064,12 @@ TEXT ·forwardAVX512(SB), NOSPLIT, $0-96
 	MOVQ val_base+48(FP), BX
 	MOVQ x_base+72(FP), SI
 	CMPQ CX, $+1
-	JLT  end112
+	JLT  end97
 
-loop111:
+loop96:
 	MOVLQSX          4(AX), DI
 	CMPQ             DI, $+3
-	JLE              fewer114
+	JLE              fewer99
 	MOVLQSX          (AX), DI
 	SHLQ             $0x06, DI
 	VMOVUPD          (SI)(DI*1), Z0
@@ -2317,9 +2098,9 @@ loop111:
 	MOVLQSX          8(AX), DI
 	MOVLQSX          12(AX), R8
 	CMPQ             R8, $+1
-	JLT              end116
+	JLT              end101
 
-loop115:
+loop100:
 	MOVLQSX          (DX)(DI*4), R9
 	PREFETCHT0       2048(BX)
 	SHLQ             $0x06, R9
@@ -2333,14 +2114,14 @@ loop115:
 	ADDQ             $+32, BX
 	ADDQ             $-1, R8
 	CMPQ             R8, $+1
-	JGE              loop115
+	JGE              loop100
 
-end116:
-	JMP chosen113
+end101:
+	JMP chosen98
 
-fewer114:
+fewer99:
 	CMPQ             DI, $+2
-	JLE              fewer117
+	JLE              fewer102
 	MOVLQSX          (AX), DI
 	SHLQ             $0x06, DI
 	VMOVUPD          (SI)(DI*1), Z0
@@ -2362,9 +2143,9 @@ fewer114:
 	MOVLQSX          8(AX), DI
 	MOVLQSX          12(AX), R8
 	CMPQ             R8, $+1
-	JLT              end119
+	JLT              end104
 
-loop118:
+loop103:
 	MOVLQSX          (DX)(DI*4), R9
 	PREFETCHT0       2048(BX)
 	SHLQ             $0x06, R9
@@ -2377,14 +2158,14 @@ loop118:
 	ADDQ             $+24, BX
 	ADDQ             $-1, R8
 	CMPQ             R8, $+1
-	JGE              loop118
+	JGE              loop103
 
-end119:
-	JMP chosen113
+end104:
+	JMP chosen98
 
-fewer117:
+fewer102:
 	CMPQ             DI, $+1
-	JLE              fewer120
+	JLE              fewer105
 	MOVLQSX          (AX), DI
 	SHLQ             $0x06, DI
 	VMOVUPD          (SI)(DI*1), Z0
@@ -2400,9 +2181,9 @@ fewer117:
 	MOVLQSX          8(AX), DI
 	MOVLQSX          12(AX), R8
 	CMPQ             R8, $+1
-	JLT              end122
+	JLT              end107
 
-loop121:
+loop106:
 	MOVLQSX          (DX)(DI*4), R9
 	PREFETCHT0       2048(BX)
 	SHLQ             $0x06, R9
@@ -2414,12 +2195,12 @@ loop121:
 	ADDQ             $+16, BX
 	ADDQ             $-1, R8
 	CMPQ             R8, $+1
-	JGE              loop121
+	JGE              loop106
 
-end122:
-	JMP chosen113
+end107:
+	JMP chosen98
 
-fewer120:
+fewer105:
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (SI)(DI*1), Z0
@@ -2430,9 +2211,9 @@ fewer120:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $+1
-	JLT          end124
+	JLT          end109
 
-loop123:
+loop108:
 	MOVLQSX          (DX)(DI*4), R9
 	PREFETCHT0       2048(BX)
 	SHLQ             $0x06, R9
@@ -2443,16 +2224,16 @@ loop123:
 	ADDQ             $+8, BX
 	ADDQ             $-1, R8
 	CMPQ             R8, $+1
-	JGE              loop123
+	JGE              loop108
 
-end124:
-chosen113:
+end109:
+chosen98:
 	ADDQ $+16, AX
 	ADDQ $-1, CX
 	CMPQ CX, $+1
-	JGE  loop111
+	JGE  loop96
 
-end112:
+end97:
 	VZEROUPPER
 	RET
 
@@ -2471,13 +2252,13 @@ TEXT ·backwardAVX512(SB), NOSPLIT, $0-96
 	SHLQ $0x04, DI
 	ADDQ DI, AX
 	CMPQ CX, $+1
-	JLT  end126
+	JLT  end111
 
-loop125:
+loop110:
 	ADDQ    $-16, AX
 	MOVLQSX 4(AX), DI
 	CMPQ    DI, $+3
-	JLE     fewer128
+	JLE     fewer113
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (SI)(DI*1), Z0
@@ -2488,9 +2269,9 @@ loop125:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $+1
-	JLT     end130
+	JLT     end115
 
-loop129:
+loop114:
 	ADDQ             $-32, BX
 	MOVLQSX          (DX)(R8*4), R10
 	PREFETCHT0       -2048(BX)
@@ -2503,9 +2284,9 @@ loop129:
 	ADDQ             $-1, R8
 	ADDQ             $-1, R9
 	CMPQ             R9, $+1
-	JGE              loop129
+	JGE              loop114
 
-end130:
+end115:
 	ADDQ             $-80, BX
 	VFMADD231PD.BCST 48(BX), Z3, Z0
 	VFMADD231PD.BCST 56(BX), Z3, Z1
@@ -2517,11 +2298,11 @@ end130:
 	VFMADD231PD.BCST 8(BX), Z1, Z0
 	VMOVUPD          Z1, 64(SI)(DI*1)
 	VMOVUPD          Z0, (SI)(DI*1)
-	JMP              chosen127
+	JMP              chosen112
 
-fewer128:
+fewer113:
 	CMPQ    DI, $+2
-	JLE     fewer131
+	JLE     fewer116
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (SI)(DI*1), Z0
@@ -2531,9 +2312,9 @@ fewer128:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $+1
-	JLT     end133
+	JLT     end118
 
-loop132:
+loop117:
 	ADDQ             $-24, BX
 	MOVLQSX          (DX)(R8*4), R10
 	PREFETCHT0       -2048(BX)
@@ -2545,9 +2326,9 @@ loop132:
 	ADDQ             $-1, R8
 	ADDQ             $-1, R9
 	CMPQ             R9, $+1
-	JGE              loop132
+	JGE              loop117
 
-end133:
+end118:
 	ADDQ             $-48, BX
 	VFMADD231PD.BCST 24(BX), Z2, Z0
 	VFMADD231PD.BCST 32(BX), Z2, Z1
@@ -2555,11 +2336,11 @@ end133:
 	VFMADD231PD.BCST 8(BX), Z1, Z0
 	VMOVUPD          Z1, 64(SI)(DI*1)
 	VMOVUPD          Z0, (SI)(DI*1)
-	JMP              chosen127
+	JMP              chosen112
 
-fewer131:
+fewer116:
 	CMPQ    DI, $+1
-	JLE     fewer134
+	JLE     fewer119
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (SI)(DI*1), Z0
@@ -2568,9 +2349,9 @@ fewer131:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $+1
-	JLT     end136
+	JLT     end121
 
-loop135:
+loop120:
 	ADDQ             $-16, BX
 	MOVLQSX          (DX)(R8*4), R10
 	PREFETCHT0       -2048(BX)
@@ -2581,16 +2362,16 @@ loop135:
 	ADDQ             $-1, R8
 	ADDQ             $-1, R9
 	CMPQ             R9, $+1
-	JGE              loop135
+	JGE              loop120
 
-end136:
+end121:
 	ADDQ             $-24, BX
 	VFMADD231PD.BCST 8(BX), Z1, Z0
 	VMOVUPD          Z1, 64(SI)(DI*1)
 	VMOVUPD          Z0, (SI)(DI*1)
-	JMP              chosen127
+	JMP              chosen112
 
-fewer134:
+fewer119:
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (SI)(DI*1), Z0
@@ -2598,9 +2379,9 @@ fewer134:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $+1
-	JLT     end138
+	JLT     end123
 
-loop137:
+loop122:
 	ADDQ             $-8, BX
 	MOVLQSX          (DX)(R8*4), R10
 	PREFETCHT0       -2048(BX)
@@ -2610,18 +2391,18 @@ loop137:
 	ADDQ             $-1, R8
 	ADDQ             $-1, R9
 	CMPQ             R9, $+1
-	JGE              loop137
+	JGE              loop122
 
-end138:
+end123:
 	ADDQ    $-8, BX
 	VMOVUPD Z0, (SI)(DI*1)
 
-chosen127:
+chosen112:
 	ADDQ $-1, CX
 	CMPQ CX, $+1
-	JGE  loop125
+	JGE  loop110
 
-end126:
+end111:
 	VZEROUPPER
 	RET
 
@@ -2637,9 +2418,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	MOVQ   x_len+8(FP), DX
 	MOVQ   $+0, BX
 	CMPQ   DX, $+32
-	JLT    end140
+	JLT    end125
 
-loop139:
+loop124:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -2655,24 +2436,24 @@ loop139:
 	ADDQ        $+32, BX
 	ADDQ        $-32, DX
 	CMPQ        DX, $+32
-	JGE         loop139
+	JGE         loop124
 
-end140:
+end125:
 	CMPQ DX, $+8
-	JLT  end142
+	JLT  end127
 
-loop141:
+loop126:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VFMADD231PD Z5, Z4, Z0
 	ADDQ        $+8, BX
 	ADDQ        $-8, DX
 	CMPQ        DX, $+8
-	JGE         loop141
+	JGE         loop126
 
-end142:
+end127:
 	CMPQ        DX, $+0
-	JEQ         skip143
+	JEQ         skip128
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2680,7 +2461,7 @@ end142:
 	VMOVUPD.Z   (CX)(BX*8), K1, Z5
 	VFMADD231PD Z5, Z4, Z0
 
-skip143:
+skip128:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -2705,9 +2486,9 @@ TEXT ·sumAVX512(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	MOVQ   $+0, DX
 	CMPQ   CX, $+32
-	JLT    end145
+	JLT    end130
 
-loop144:
+loop129:
 	VMOVUPD (AX)(DX*8), Z4
 	VADDPD  Z4, Z0, Z0
 	VMOVUPD 64(AX)(DX*8), Z4
@@ -2719,30 +2500,30 @@ loop144:
 	ADDQ    $+32, DX
 	ADDQ    $-32, CX
 	CMPQ    CX, $+32
-	JGE     loop144
+	JGE     loop129
 
-end145:
+end130:
 	CMPQ CX, $+8
-	JLT  end147
+	JLT  end132
 
-loop146:
+loop131:
 	VMOVUPD (AX)(DX*8), Z4
 	VADDPD  Z4, Z0, Z0
 	ADDQ    $+8, DX
 	ADDQ    $-8, CX
 	CMPQ    CX, $+8
-	JGE     loop146
+	JGE     loop131
 
-end147:
+end132:
 	CMPQ      CX, $+0
-	JEQ       skip148
+	JEQ       skip133
 	MOVQ      $-1, BX
 	BZHIQ     CX, BX, BX
 	KMOVW     BX, K1
 	VMOVUPD.Z (AX)(DX*8), K1, Z4
 	VADDPD    Z4, Z0, Z0
 
-skip148:
+skip133:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -2765,9 +2546,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $+0, BX
 	CMPQ         DX, $+32
-	JLT          end150
+	JLT          end135
 
-loop149:
+loop134:
 	VMOVUPD     (CX)(BX*8), Z1
 	VMOVUPD     (AX)(BX*8), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -2787,13 +2568,13 @@ loop149:
 	ADDQ        $+32, BX
 	ADDQ        $-32, DX
 	CMPQ        DX, $+32
-	JGE         loop149
+	JGE         loop134
 
-end150:
+end135:
 	CMPQ DX, $+8
-	JLT  end152
+	JLT  end137
 
-loop151:
+loop136:
 	VMOVUPD     (CX)(BX*8), Z1
 	VMOVUPD     (AX)(BX*8), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -2801,11 +2582,11 @@ loop151:
 	ADDQ        $+8, BX
 	ADDQ        $-8, DX
 	CMPQ        DX, $+8
-	JGE         loop151
+	JGE         loop136
 
-end152:
+end137:
 	CMPQ        DX, $+0
-	JEQ         skip153
+	JEQ         skip138
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -2814,7 +2595,7 @@ end152:
 	VFMADD231PD Z2, Z0, Z1
 	VMOVUPD     Z1, K1, (CX)(BX*8)
 
-skip153:
+skip138:
 	VZEROUPPER
 	RET
 
@@ -2827,9 +2608,9 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $+0, BX
 	CMPQ         DX, $+32
-	JLT          end155
+	JLT          end140
 
-loop154:
+loop139:
 	VMOVUPD (AX)(BX*8), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (CX)(BX*8)
@@ -2845,24 +2626,24 @@ loop154:
 	ADDQ    $+32, BX
 	ADDQ    $-32, DX
 	CMPQ    DX, $+32
-	JGE     loop154
+	JGE     loop139
 
-end155:
+end140:
 	CMPQ DX, $+8
-	JLT  end157
+	JLT  end142
 
-loop156:
+loop141:
 	VMOVUPD (AX)(BX*8), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (CX)(BX*8)
 	ADDQ    $+8, BX
 	ADDQ    $-8, DX
 	CMPQ    DX, $+8
-	JGE     loop156
+	JGE     loop141
 
-end157:
+end142:
 	CMPQ      DX, $+0
-	JEQ       skip158
+	JEQ       skip143
 	MOVQ      $-1, SI
 	BZHIQ     DX, SI, SI
 	KMOVW     SI, K1
@@ -2870,7 +2651,7 @@ end157:
 	VMULPD    Z0, Z1, Z0
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
-skip158:
+skip143:
 	VZEROUPPER
 	RET
 
@@ -2883,9 +2664,9 @@ TEXT ·divideAVX512(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $+0, BX
 	CMPQ         DX, $+32
-	JLT          end160
+	JLT          end145
 
-loop159:
+loop144:
 	VMOVUPD (AX)(BX*8), Z1
 	VDIVPD  Z0, Z1, Z1
 	VMOVUPD Z1, (CX)(BX*8)
@@ -2901,24 +2682,24 @@ loop159:
 	ADDQ    $+32, BX
 	ADDQ    $-32, DX
 	CMPQ    DX, $+32
-	JGE     loop159
+	JGE     loop144
 
-end160:
+end145:
 	CMPQ DX, $+8
-	JLT  end162
+	JLT  end147
 
-loop161:
+loop146:
 	VMOVUPD (AX)(BX*8), Z1
 	VDIVPD  Z0, Z1, Z1
 	VMOVUPD Z1, (CX)(BX*8)
 	ADDQ    $+8, BX
 	ADDQ    $-8, DX
 	CMPQ    DX, $+8
-	JGE     loop161
+	JGE     loop146
 
-end162:
+end147:
 	CMPQ      DX, $+0
-	JEQ       skip163
+	JEQ       skip148
 	MOVQ      $-1, SI
 	BZHIQ     DX, SI, SI
 	KMOVW     SI, K1
@@ -2926,7 +2707,7 @@ end162:
 	VDIVPD    Z0, Z1, Z0
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
-skip163:
+skip148:
 	VZEROUPPER
 	RET
 
@@ -2940,9 +2721,9 @@ TEXT ·rotateAVX512(SB), NOSPLIT, $0-64
 	MOVQ         x_len+8(FP), DX
 	MOVQ         $+0, BX
 	CMPQ         DX, $+8
-	JLT          end165
+	JLT          end150
 
-loop164:
+loop149:
 	VMOVUPD      (AX)(BX*8), Z2
 	VMOVUPD      (CX)(BX*8), Z3
 	VMULPD       Z0, Z2, Z4
@@ -2954,11 +2735,11 @@ loop164:
 	ADDQ         $+8, BX
 	ADDQ         $-8, DX
 	CMPQ         DX, $+8
-	JGE          loop164
+	JGE          loop149
 
-end165:
+end150:
 	CMPQ         DX, $+0
-	JEQ          skip166
+	JEQ          skip151
 	MOVQ         $-1, SI
 	BZHIQ        DX, SI, SI
 	KMOVW        SI, K1
@@ -2971,7 +2752,7 @@ end165:
 	VMOVUPD      Z4, K1, (AX)(BX*8)
 	VMOVUPD      Z0, K1, (CX)(BX*8)
 
-skip166:
+skip151:
 	VZEROUPPER
 	RET
 
@@ -2997,9 +2778,9 @@ TEXT ·dotAxpy4AVX512(SB), NOSPLIT, $0-128
 	MOVQ         x_len+40(FP), R8
 	MOVQ         $+0, R9
 	CMPQ         R8, $+8
-	JLT          end168
+	JLT          end153
 
-loop167:
+loop152:
 	VMOVUPD     (AX)(R9*8), Z8
 	VMOVUPD     (CX)(R9*8), Z9
 	VMOVUPD     (DX)(R9*8), Z10
@@ -3018,11 +2799,11 @@ loop167:
 	ADDQ        $+8, R9
 	ADDQ        $-8, R8
 	CMPQ        R8, $+8
-	JGE         loop167
+	JGE         loop152
 
-end168:
+end153:
 	CMPQ        R8, $+0
-	JEQ         skip169
+	JEQ         skip154
 	MOVQ        $-1, R10
 	BZHIQ       R8, R10, R10
 	KMOVW       R10, K1
@@ -3042,7 +2823,7 @@ end168:
 	VFMADD231PD Z7, Z4, Z9
 	VMOVUPD     Z9, K1, (CX)(R9*8)
 
-skip169:
+skip154:
 	MOVQ          dots_base+104(FP), AX
 	VEXTRACTF64X4 $0x01, Z0, Y4
 	VADDPD        Y4, Y0, Y0
@@ -3095,9 +2876,9 @@ TEXT ·squareAVX512(SB), NOSPLIT, $0-56
 	MOVQ   x_len+8(FP), DX
 	MOVQ   $+0, BX
 	CMPQ   DX, $+32
-	JLT    end171
+	JLT    end156
 
-loop170:
+loop155:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VSUBPD      Z5, Z4, Z4
@@ -3117,13 +2898,13 @@ loop170:
 	ADDQ        $+32, BX
 	ADDQ        $-32, DX
 	CMPQ        DX, $+32
-	JGE         loop170
+	JGE         loop155
 
-end171:
+end156:
 	CMPQ DX, $+8
-	JLT  end173
+	JLT  end158
 
-loop172:
+loop157:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VSUBPD      Z5, Z4, Z4
@@ -3131,11 +2912,11 @@ loop172:
 	ADDQ        $+8, BX
 	ADDQ        $-8, DX
 	CMPQ        DX, $+8
-	JGE         loop172
+	JGE         loop157
 
-end173:
+end158:
 	CMPQ        DX, $+0
-	JEQ         skip174
+	JEQ         skip159
 	MOVQ        $-1, SI
 	BZHIQ       DX, SI, SI
 	KMOVW       SI, K1
@@ -3144,7 +2925,7 @@ end173:
 	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z4, Z4, Z0
 
-skip174:
+skip159:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -3193,7 +2974,7 @@ TEXT ·screenAVX512(SB), NOSPLIT, $0-72
 	VMOVUPD 192(AX), Z23
 	MOVQ    d+0(FP), DI
 
-step175:
+step160:
 	ADDQ         $+256, AX
 	VMOVUPD      (AX), Z24
 	VMOVUPD      64(AX), Z25
@@ -3233,7 +3014,7 @@ step175:
 	ADDQ         $+4, SI
 	ADDQ         $-1, DI
 	CMPQ         DI, $+0
-	JNE          step175
+	JNE          step160
 	MOVQ         limits+56(FP), AX
 	MOVQ         hits+64(FP), CX
 	VBROADCASTSS (AX), Z24
@@ -3301,50 +3082,50 @@ TEXT ·scatterAVX512(SB), NOSPLIT, $256-88
 	MOVQ index_len+64(FP), DX
 	MOVQ $0x00000000, BX
 
-batch176:
+batch161:
 	MOVQ AX, SI
 	LEAQ 256(AX), DI
 
-open177:
+open162:
 	MOVLQSX (CX)(BX*4), R8
 	ANDQ    $-8, R8
 	MOVL    BX, (SI)
 	MOVL    R8, 4(SI)
 	XORQ    R9, R9
 
-lane178:
+lane163:
 	MOVLQSX (CX)(BX*4), R10
 	SUBQ    R8, R10
 	CMPQ    R10, $0x08
-	JGE     closed179
+	JGE     closed164
 	BTSQ    R10, R9
 	INCQ    BX
 	CMPQ    BX, DX
-	JLT     lane178
+	JLT     lane163
 
-closed179:
+closed164:
 	MOVQ R9, 8(SI)
 	ADDQ $0x10, SI
 	CMPQ BX, DX
-	JGE  described180
+	JGE  described165
 	CMPQ SI, DI
-	JLT  open177
+	JLT  open162
 
-described180:
+described165:
 	MOVQ    DX, DI
 	MOVQ    $0x00000000, R8
 	MOVQ    src_base+32(FP), R9
 	CMPQ    upper+80(FP), $0x00
 	CMOVQNE BX, DI
 
-row181:
+row166:
 	MOVQ    AX, R11
 	MOVLQSX (CX)(R8*4), R10
 	IMULQ   stride+24(FP), R10
 	MOVQ    dst_base+0(FP), R12
 	LEAQ    (R12)(R10*8), R10
 
-group182:
+group167:
 	MOVLQSX     (R11), R12
 	MOVLQSX     4(R11), R13
 	KMOVW       8(R11), K1
@@ -3353,13 +3134,13 @@ group182:
 	VMOVUPD     Z0, (R10)(R13*8)
 	ADDQ        $0x10, R11
 	CMPQ        R11, SI
-	JLT         group182
+	JLT         group167
 	LEAQ        (R9)(DX*8), R9
 	INCQ        R8
 	CMPQ        R8, DI
-	JLT         row181
+	JLT         row166
 	CMPQ        BX, DX
-	JLT         batch176
+	JLT         batch161
 	VZEROUPPER
 	RET
 
@@ -3375,22 +3156,22 @@ TEXT ·gemmAVX2(SB), NOSPLIT, $0-136
 	LEAQ (AX)(AX*2), BX
 	MOVQ $+0, SI
 
-strip183:
+strip168:
 	MOVQ n+8(FP), DI
 	SUBQ SI, DI
 	CMPQ DI, $+4
-	JLE  fewer185
+	JLE  fewer170
 	ADDQ $-4, DI
 	CMPQ DI, $+4
-	JLT  short186
+	JLT  short171
 	MOVQ a_base+24(FP), DI
 	MOVQ c_base+96(FP), R8
 	LEAQ (R8)(SI*8), R8
 	MOVQ m+0(FP), R9
 	CMPQ R9, $+6
-	JLT  end189
+	JLT  end174
 
-loop188:
+loop173:
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -3425,7 +3206,7 @@ loop188:
 	MOVQ       DI, R13
 	MOVQ       k+16(FP), R14
 
-step190:
+step175:
 	PREFETCHT0   2048(R13)
 	ADDQ         $+64, R13
 	VMOVUPD      (R10), Y12
@@ -3453,12 +3234,12 @@ step190:
 	ADDQ         DX, R10
 	ADDQ         $-1, R14
 	CMPQ         R14, $+0
-	JNE          step190
+	JNE          step175
 	MOVQ         ldc+120(FP), R10
 	SHLQ         $0x03, R10
 	MOVQ         keep+128(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip191
+	JEQ          skip176
 	MOVQ         R8, R11
 	VMOVUPD      (R11), Y12
 	VMOVUPD      32(R11), Y13
@@ -3491,7 +3272,7 @@ step190:
 	VADDPD       Y13, Y11, Y11
 	ADDQ         R10, R11
 
-skip191:
+skip176:
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
 	ADDQ    R10, R8
@@ -3515,13 +3296,13 @@ skip191:
 	ADDQ    R10, DI
 	ADDQ    $-6, R9
 	CMPQ    R9, $+6
-	JGE     loop188
+	JGE     loop173
 
-end189:
+end174:
 	CMPQ R9, $+2
-	JLT  end193
+	JLT  end178
 
-loop192:
+loop177:
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -3538,7 +3319,7 @@ loop192:
 	MOVQ       DI, R11
 	MOVQ       k+16(FP), R12
 
-step194:
+step179:
 	VMOVUPD      (R10), Y4
 	VMOVUPD      32(R10), Y5
 	VBROADCASTSD (R11), Y6
@@ -3551,12 +3332,12 @@ step194:
 	ADDQ         DX, R10
 	ADDQ         $-1, R12
 	CMPQ         R12, $+0
-	JNE          step194
+	JNE          step179
 	MOVQ         ldc+120(FP), R10
 	SHLQ         $0x03, R10
 	MOVQ         keep+128(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip195
+	JEQ          skip180
 	MOVQ         R8, R11
 	VMOVUPD      (R11), Y4
 	VMOVUPD      32(R11), Y5
@@ -3569,7 +3350,7 @@ step194:
 	VADDPD       Y5, Y3, Y3
 	ADDQ         R10, R11
 
-skip195:
+skip180:
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
 	ADDQ    R10, R8
@@ -3581,13 +3362,13 @@ skip195:
 	ADDQ    R10, DI
 	ADDQ    $-2, R9
 	CMPQ    R9, $+2
-	JGE     loop192
+	JGE     loop177
 
-end193:
+end178:
 	CMPQ R9, $+1
-	JLT  end197
+	JLT  end182
 
-loop196:
+loop181:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   b_base+64(FP), R10
@@ -3595,7 +3376,7 @@ loop196:
 	MOVQ   DI, R11
 	MOVQ   k+16(FP), R12
 
-step198:
+step183:
 	VMOVUPD      (R10), Y2
 	VMOVUPD      32(R10), Y3
 	VBROADCASTSD (R11), Y4
@@ -3605,12 +3386,12 @@ step198:
 	ADDQ         DX, R10
 	ADDQ         $-1, R12
 	CMPQ         R12, $+0
-	JNE          step198
+	JNE          step183
 	MOVQ         ldc+120(FP), R10
 	SHLQ         $0x03, R10
 	MOVQ         keep+128(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip199
+	JEQ          skip184
 	MOVQ         R8, R11
 	VMOVUPD      (R11), Y2
 	VMOVUPD      32(R11), Y3
@@ -3618,7 +3399,7 @@ step198:
 	VADDPD       Y3, Y1, Y1
 	ADDQ         R10, R11
 
-skip199:
+skip184:
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
 	ADDQ    R10, R8
@@ -3627,12 +3408,12 @@ skip199:
 	ADDQ    R10, DI
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
-	JGE     loop196
+	JGE     loop181
 
-end197:
-	JMP end187
+end182:
+	JMP end172
 
-short186:
+short171:
 	NEGQ    DI
 	LEAQ    laneMasks<>+0(SB), R8
 	VMOVUPD 32(R8)(DI*8), Y0
@@ -3641,9 +3422,9 @@ short186:
 	LEAQ    (R8)(SI*8), R8
 	MOVQ    m+0(FP), R9
 	CMPQ    R9, $+6
-	JLT     end201
+	JLT     end186
 
-loop200:
+loop185:
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
@@ -3678,7 +3459,7 @@ loop200:
 	MOVQ       DI, R13
 	MOVQ       k+16(FP), R14
 
-step202:
+step187:
 	PREFETCHT0   2048(R13)
 	ADDQ         $+64, R13
 	VMOVUPD      (R10), Y13
@@ -3706,12 +3487,12 @@ step202:
 	ADDQ         DX, R10
 	ADDQ         $-1, R14
 	CMPQ         R14, $+0
-	JNE          step202
+	JNE          step187
 	MOVQ         ldc+120(FP), R10
 	SHLQ         $0x03, R10
 	MOVQ         keep+128(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip203
+	JEQ          skip188
 	MOVQ         R8, R11
 	VMOVUPD      (R11), Y13
 	VMASKMOVPD   32(R11), Y0, Y14
@@ -3744,7 +3525,7 @@ step202:
 	VADDPD       Y14, Y12, Y12
 	ADDQ         R10, R11
 
-skip203:
+skip188:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       R10, R8
@@ -3768,13 +3549,13 @@ skip203:
 	ADDQ       R10, DI
 	ADDQ       $-6, R9
 	CMPQ       R9, $+6
-	JGE        loop200
+	JGE        loop185
 
-end201:
+end186:
 	CMPQ R9, $+2
-	JLT  end205
+	JLT  end190
 
-loop204:
+loop189:
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
@@ -3791,7 +3572,7 @@ loop204:
 	MOVQ       DI, R11
 	MOVQ       k+16(FP), R12
 
-step206:
+step191:
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   32(R10), Y0, Y6
 	VBROADCASTSD (R11), Y7
@@ -3804,12 +3585,12 @@ step206:
 	ADDQ         DX, R10
 	ADDQ         $-1, R12
 	CMPQ         R12, $+0
-	JNE          step206
+	JNE          step191
 	MOVQ         ldc+120(FP), R10
 	SHLQ         $0x03, R10
 	MOVQ         keep+128(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip207
+	JEQ          skip192
 	MOVQ         R8, R11
 	VMOVUPD      (R11), Y5
 	VMASKMOVPD   32(R11), Y0, Y6
@@ -3822,7 +3603,7 @@ step206:
 	VADDPD       Y6, Y4, Y4
 	ADDQ         R10, R11
 
-skip207:
+skip192:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       R10, R8
@@ -3834,13 +3615,13 @@ skip207:
 	ADDQ       R10, DI
 	ADDQ       $-2, R9
 	CMPQ       R9, $+2
-	JGE        loop204
+	JGE        loop189
 
-end205:
+end190:
 	CMPQ R9, $+1
-	JLT  end209
+	JLT  end194
 
-loop208:
+loop193:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   b_base+64(FP), R10
@@ -3848,7 +3629,7 @@ loop208:
 	MOVQ   DI, R11
 	MOVQ   k+16(FP), R12
 
-step210:
+step195:
 	VMOVUPD      (R10), Y3
 	VMASKMOVPD   32(R10), Y0, Y4
 	VBROADCASTSD (R11), Y5
@@ -3858,12 +3639,12 @@ step210:
 	ADDQ         DX, R10
 	ADDQ         $-1, R12
 	CMPQ         R12, $+0
-	JNE          step210
+	JNE          step195
 	MOVQ         ldc+120(FP), R10
 	SHLQ         $0x03, R10
 	MOVQ         keep+128(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip211
+	JEQ          skip196
 	MOVQ         R8, R11
 	VMOVUPD      (R11), Y3
 	VMASKMOVPD   32(R11), Y0, Y4
@@ -3871,7 +3652,7 @@ step210:
 	VADDPD       Y4, Y2, Y2
 	ADDQ         R10, R11
 
-skip211:
+skip196:
 	VMOVUPD    Y1, (R8)
 	VMASKMOVPD Y2, Y0, 32(R8)
 	ADDQ       R10, R8
@@ -3880,24 +3661,24 @@ skip211:
 	ADDQ       R10, DI
 	ADDQ       $-1, R9
 	CMPQ       R9, $+1
-	JGE        loop208
+	JGE        loop193
 
-end209:
-end187:
-	JMP chosen184
+end194:
+end172:
+	JMP chosen169
 
-fewer185:
+fewer170:
 	ADDQ $+0, DI
 	CMPQ DI, $+4
-	JLT  short212
+	JLT  short197
 	MOVQ a_base+24(FP), DI
 	MOVQ c_base+96(FP), R8
 	LEAQ (R8)(SI*8), R8
 	MOVQ m+0(FP), R9
 	CMPQ R9, $+6
-	JLT  end215
+	JLT  end200
 
-loop214:
+loop199:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -3911,7 +3692,7 @@ loop214:
 	MOVQ   DI, R13
 	MOVQ   k+16(FP), R14
 
-step216:
+step201:
 	PREFETCHT0   2048(R13)
 	ADDQ         $+64, R13
 	VMOVUPD      (R10), Y6
@@ -3932,12 +3713,12 @@ step216:
 	ADDQ         DX, R10
 	ADDQ         $-1, R14
 	CMPQ         R14, $+0
-	JNE          step216
+	JNE          step201
 	MOVQ         ldc+120(FP), R10
 	SHLQ         $0x03, R10
 	MOVQ         keep+128(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip217
+	JEQ          skip202
 	MOVQ         R8, R11
 	VMOVUPD      (R11), Y6
 	VADDPD       Y6, Y0, Y0
@@ -3958,7 +3739,7 @@ step216:
 	VADDPD       Y6, Y5, Y5
 	ADDQ         R10, R11
 
-skip217:
+skip202:
 	VMOVUPD Y0, (R8)
 	ADDQ    R10, R8
 	VMOVUPD Y1, (R8)
@@ -3976,13 +3757,13 @@ skip217:
 	ADDQ    R10, DI
 	ADDQ    $-6, R9
 	CMPQ    R9, $+6
-	JGE     loop214
+	JGE     loop199
 
-end215:
+end200:
 	CMPQ R9, $+2
-	JLT  end219
+	JLT  end204
 
-loop218:
+loop203:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   b_base+64(FP), R10
@@ -3990,7 +3771,7 @@ loop218:
 	MOVQ   DI, R11
 	MOVQ   k+16(FP), R12
 
-step220:
+step205:
 	VMOVUPD      (R10), Y2
 	VBROADCASTSD (R11), Y3
 	VFMADD231PD  Y3, Y2, Y0
@@ -4000,12 +3781,12 @@ step220:
 	ADDQ         DX, R10
 	ADDQ         $-1, R12
 	CMPQ         R12, $+0
-	JNE          step220
+	JNE          step205
 	MOVQ         ldc+120(FP), R10
 	SHLQ         $0x03, R10
 	MOVQ         keep+128(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip221
+	JEQ          skip206
 	MOVQ         R8, R11
 	VMOVUPD      (R11), Y2
 	VADDPD       Y2, Y0, Y0
@@ -4014,7 +3795,7 @@ step220:
 	VADDPD       Y2, Y1, Y1
 	ADDQ         R10, R11
 
-skip221:
+skip206:
 	VMOVUPD Y0, (R8)
 	ADDQ    R10, R8
 	VMOVUPD Y1, (R8)
@@ -4024,20 +3805,20 @@ skip221:
 	ADDQ    R10, DI
 	ADDQ    $-2, R9
 	CMPQ    R9, $+2
-	JGE     loop218
+	JGE     loop203
 
-end219:
+end204:
 	CMPQ R9, $+1
-	JLT  end223
+	JLT  end208
 
-loop222:
+loop207:
 	VXORPD Y0, Y0, Y0
 	MOVQ   b_base+64(FP), R10
 	LEAQ   (R10)(SI*8), R10
 	MOVQ   DI, R11
 	MOVQ   k+16(FP), R12
 
-step224:
+step209:
 	VMOVUPD      (R10), Y1
 	VBROADCASTSD (R11), Y2
 	VFMADD231PD  Y2, Y1, Y0
@@ -4045,18 +3826,18 @@ step224:
 	ADDQ         DX, R10
 	ADDQ         $-1, R12
 	CMPQ         R12, $+0
-	JNE          step224
+	JNE          step209
 	MOVQ         ldc+120(FP), R10
 	SHLQ         $0x03, R10
 	MOVQ         keep+128(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip225
+	JEQ          skip210
 	MOVQ         R8, R11
 	VMOVUPD      (R11), Y1
 	VADDPD       Y1, Y0, Y0
 	ADDQ         R10, R11
 
-skip225:
+skip210:
 	VMOVUPD Y0, (R8)
 	ADDQ    R10, R8
 	MOVQ    AX, R10
@@ -4064,12 +3845,12 @@ skip225:
 	ADDQ    R10, DI
 	ADDQ    $-1, R9
 	CMPQ    R9, $+1
-	JGE     loop222
+	JGE     loop207
 
-end223:
-	JMP end213
+end208:
+	JMP end198
 
-short212:
+short197:
 	NEGQ    DI
 	LEAQ    laneMasks<>+0(SB), R8
 	VMOVUPD 32(R8)(DI*8), Y0
@@ -4078,9 +3859,9 @@ short212:
 	LEAQ    (R8)(SI*8), R8
 	MOVQ    m+0(FP), R9
 	CMPQ    R9, $+6
-	JLT     end227
+	JLT     end212
 
-loop226:
+loop211:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -4094,7 +3875,7 @@ loop226:
 	MOVQ   DI, R13
 	MOVQ   k+16(FP), R14
 
-step228:
+step213:
 	PREFETCHT0   2048(R13)
 	ADDQ         $+64, R13
 	VMASKMOVPD   (R10), Y0, Y7
@@ -4115,12 +3896,12 @@ step228:
 	ADDQ         DX, R10
 	ADDQ         $-1, R14
 	CMPQ         R14, $+0
-	JNE          step228
+	JNE          step213
 	MOVQ         ldc+120(FP), R10
 	SHLQ         $0x03, R10
 	MOVQ         keep+128(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip229
+	JEQ          skip214
 	MOVQ         R8, R11
 	VMASKMOVPD   (R11), Y0, Y7
 	VADDPD       Y7, Y1, Y1
@@ -4141,7 +3922,7 @@ step228:
 	VADDPD       Y7, Y6, Y6
 	ADDQ         R10, R11
 
-skip229:
+skip214:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       R10, R8
 	VMASKMOVPD Y2, Y0, (R8)
@@ -4159,13 +3940,13 @@ skip229:
 	ADDQ       R10, DI
 	ADDQ       $-6, R9
 	CMPQ       R9, $+6
-	JGE        loop226
+	JGE        loop211
 
-end227:
+end212:
 	CMPQ R9, $+2
-	JLT  end231
+	JLT  end216
 
-loop230:
+loop215:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   b_base+64(FP), R10
@@ -4173,7 +3954,7 @@ loop230:
 	MOVQ   DI, R11
 	MOVQ   k+16(FP), R12
 
-step232:
+step217:
 	VMASKMOVPD   (R10), Y0, Y3
 	VBROADCASTSD (R11), Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -4183,12 +3964,12 @@ step232:
 	ADDQ         DX, R10
 	ADDQ         $-1, R12
 	CMPQ         R12, $+0
-	JNE          step232
+	JNE          step217
 	MOVQ         ldc+120(FP), R10
 	SHLQ         $0x03, R10
 	MOVQ         keep+128(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip233
+	JEQ          skip218
 	MOVQ         R8, R11
 	VMASKMOVPD   (R11), Y0, Y3
 	VADDPD       Y3, Y1, Y1
@@ -4197,7 +3978,7 @@ step232:
 	VADDPD       Y3, Y2, Y2
 	ADDQ         R10, R11
 
-skip233:
+skip218:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       R10, R8
 	VMASKMOVPD Y2, Y0, (R8)
@@ -4207,20 +3988,20 @@ skip233:
 	ADDQ       R10, DI
 	ADDQ       $-2, R9
 	CMPQ       R9, $+2
-	JGE        loop230
+	JGE        loop215
 
-end231:
+end216:
 	CMPQ R9, $+1
-	JLT  end235
+	JLT  end220
 
-loop234:
+loop219:
 	VXORPD Y1, Y1, Y1
 	MOVQ   b_base+64(FP), R10
 	LEAQ   (R10)(SI*8), R10
 	MOVQ   DI, R11
 	MOVQ   k+16(FP), R12
 
-step236:
+step221:
 	VMASKMOVPD   (R10), Y0, Y2
 	VBROADCASTSD (R11), Y3
 	VFMADD231PD  Y3, Y2, Y1
@@ -4228,18 +4009,18 @@ step236:
 	ADDQ         DX, R10
 	ADDQ         $-1, R12
 	CMPQ         R12, $+0
-	JNE          step236
+	JNE          step221
 	MOVQ         ldc+120(FP), R10
 	SHLQ         $0x03, R10
 	MOVQ         keep+128(FP), R11
 	CMPQ         R11, $+0
-	JEQ          skip237
+	JEQ          skip222
 	MOVQ         R8, R11
 	VMASKMOVPD   (R11), Y0, Y2
 	VADDPD       Y2, Y1, Y1
 	ADDQ         R10, R11
 
-skip237:
+skip222:
 	VMASKMOVPD Y1, Y0, (R8)
 	ADDQ       R10, R8
 	MOVQ       AX, R10
@@ -4247,15 +4028,15 @@ skip237:
 	ADDQ       R10, DI
 	ADDQ       $-1, R9
 	CMPQ       R9, $+1
-	JGE        loop234
+	JGE        loop219
 
-end235:
-end213:
-chosen184:
+end220:
+end198:
+chosen169:
 	ADDQ $+8, SI
 	MOVQ n+8(FP), DI
 	CMPQ SI, DI
-	JLT  strip183
+	JLT  strip168
 	VZEROUPPER
 	RET
 
@@ -4271,10 +4052,10 @@ TEXT ·sparsePanelAVX2(SB), NOSPLIT, $0-152
 	MOVQ minus+144(FP), SI
 	MOVQ width+136(FP), DI
 	CMPQ DI, $+4
-	JLE  fewer239
+	JLE  fewer224
 	ADDQ $-4, DI
 	CMPQ DI, $+4
-	JLT  short240
+	JLT  short225
 	MOVQ ptr_base+0(FP), DI
 	MOVQ ptr_len+8(FP), R8
 	MOVQ idx_base+24(FP), R9
@@ -4282,17 +4063,17 @@ TEXT ·sparsePanelAVX2(SB), NOSPLIT, $0-152
 	MOVQ (DI), R11
 	ADDQ $-1, R8
 	CMPQ R8, $+1
-	JLT  end243
+	JLT  end228
 
-loop242:
+loop227:
 	ADDQ   $+8, DI
 	MOVQ   (DI), R12
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	CMPQ   R11, R12
-	JGE    end245
+	JGE    end230
 
-loop244:
+loop229:
 	MOVLQSX      (R9)(R11*4), R13
 	IMULQ        CX, R13
 	VMOVUPD      (AX)(R13*1), Y2
@@ -4302,28 +4083,28 @@ loop244:
 	VFMADD231PD  Y4, Y3, Y1
 	ADDQ         $+1, R11
 	CMPQ         R11, R12
-	JLT          loop244
+	JLT          loop229
 
-end245:
+end230:
 	CMPQ    SI, $+0
-	JEQ     skip246
+	JEQ     skip231
 	VMOVUPD (DX), Y2
 	VMOVUPD 32(DX), Y3
 	VSUBPD  Y2, Y0, Y0
 	VSUBPD  Y3, Y1, Y1
 
-skip246:
+skip231:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)
 	ADDQ    BX, DX
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
-	JGE     loop242
+	JGE     loop227
 
-end243:
-	JMP end241
+end228:
+	JMP end226
 
-short240:
+short225:
 	NEGQ    DI
 	LEAQ    laneMasks<>+0(SB), R8
 	VMOVUPD 32(R8)(DI*8), Y0
@@ -4334,17 +4115,17 @@ short240:
 	MOVQ    (DI), R11
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
-	JLT     end248
+	JLT     end233
 
-loop247:
+loop232:
 	ADDQ   $+8, DI
 	MOVQ   (DI), R12
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	CMPQ   R11, R12
-	JGE    end250
+	JGE    end235
 
-loop249:
+loop234:
 	MOVLQSX      (R9)(R11*4), R13
 	IMULQ        CX, R13
 	VMOVUPD      (AX)(R13*1), Y3
@@ -4354,32 +4135,32 @@ loop249:
 	VFMADD231PD  Y5, Y4, Y2
 	ADDQ         $+1, R11
 	CMPQ         R11, R12
-	JLT          loop249
+	JLT          loop234
 
-end250:
+end235:
 	CMPQ       SI, $+0
-	JEQ        skip251
+	JEQ        skip236
 	VMOVUPD    (DX), Y3
 	VMASKMOVPD 32(DX), Y0, Y4
 	VSUBPD     Y3, Y1, Y1
 	VSUBPD     Y4, Y2, Y2
 
-skip251:
+skip236:
 	VMOVUPD    Y1, (DX)
 	VMASKMOVPD Y2, Y0, 32(DX)
 	ADDQ       BX, DX
 	ADDQ       $-1, R8
 	CMPQ       R8, $+1
-	JGE        loop247
+	JGE        loop232
 
-end248:
-end241:
-	JMP chosen238
+end233:
+end226:
+	JMP chosen223
 
-fewer239:
+fewer224:
 	ADDQ $+0, DI
 	CMPQ DI, $+4
-	JLT  short252
+	JLT  short237
 	MOVQ ptr_base+0(FP), DI
 	MOVQ ptr_len+8(FP), R8
 	MOVQ idx_base+24(FP), R9
@@ -4387,16 +4168,16 @@ fewer239:
 	MOVQ (DI), R11
 	ADDQ $-1, R8
 	CMPQ R8, $+1
-	JLT  end255
+	JLT  end240
 
-loop254:
+loop239:
 	ADDQ   $+8, DI
 	MOVQ   (DI), R12
 	VXORPD Y0, Y0, Y0
 	CMPQ   R11, R12
-	JGE    end257
+	JGE    end242
 
-loop256:
+loop241:
 	MOVLQSX      (R9)(R11*4), R13
 	IMULQ        CX, R13
 	VMOVUPD      (AX)(R13*1), Y1
@@ -4404,25 +4185,25 @@ loop256:
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         $+1, R11
 	CMPQ         R11, R12
-	JLT          loop256
+	JLT          loop241
 
-end257:
+end242:
 	CMPQ    SI, $+0
-	JEQ     skip258
+	JEQ     skip243
 	VMOVUPD (DX), Y1
 	VSUBPD  Y1, Y0, Y0
 
-skip258:
+skip243:
 	VMOVUPD Y0, (DX)
 	ADDQ    BX, DX
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
-	JGE     loop254
+	JGE     loop239
 
-end255:
-	JMP end253
+end240:
+	JMP end238
 
-short252:
+short237:
 	NEGQ    DI
 	LEAQ    laneMasks<>+0(SB), R8
 	VMOVUPD 32(R8)(DI*8), Y0
@@ -4433,16 +4214,16 @@ short252:
 	MOVQ    (DI), R11
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
-	JLT     end260
+	JLT     end245
 
-loop259:
+loop244:
 	ADDQ   $+8, DI
 	MOVQ   (DI), R12
 	VXORPD Y1, Y1, Y1
 	CMPQ   R11, R12
-	JGE    end262
+	JGE    end247
 
-loop261:
+loop246:
 	MOVLQSX      (R9)(R11*4), R13
 	IMULQ        CX, R13
 	VMASKMOVPD   (AX)(R13*1), Y0, Y2
@@ -4450,315 +4231,24 @@ loop261:
 	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         $+1, R11
 	CMPQ         R11, R12
-	JLT          loop261
+	JLT          loop246
 
-end262:
+end247:
 	CMPQ       SI, $+0
-	JEQ        skip263
+	JEQ        skip248
 	VMASKMOVPD (DX), Y0, Y2
 	VSUBPD     Y2, Y1, Y1
 
-skip263:
+skip248:
 	VMASKMOVPD Y1, Y0, (DX)
 	ADDQ       BX, DX
 	ADDQ       $-1, R8
 	CMPQ       R8, $+1
-	JGE        loop259
+	JGE        loop244
 
-end260:
-end253:
-chosen238:
-	VZEROUPPER
-	RET
-
-// func sparseSingleAVX2(ptr []int, idx []int32, val []float32, x []float32, own []float32, y []float32, residuals []float32, ldr int, weights []float32, step *[3]float32)
-// Requires: AVX, FMA3
-TEXT ·sparseSingleAVX2(SB), NOSPLIT, $0-208
-	MOVQ         weights_len+184(FP), AX
-	CMPQ         AX, $+32
-	JLE          fewer265
-	MOVQ         step+200(FP), AX
-	VBROADCASTSS (AX), Y0
-	VBROADCASTSS 4(AX), Y1
-	VBROADCASTSS 8(AX), Y2
-	MOVQ         x_base+72(FP), AX
-	MOVQ         own_base+96(FP), CX
-	MOVQ         y_base+120(FP), DX
-	MOVQ         residuals_base+144(FP), BX
-	MOVQ         weights_base+176(FP), SI
-	MOVQ         ptr_base+0(FP), DI
-	MOVQ         ptr_len+8(FP), R8
-	MOVQ         idx_base+24(FP), R9
-	MOVQ         val_base+48(FP), R10
-	MOVQ         (DI), R11
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JLT          end267
-
-loop266:
-	ADDQ   $+8, DI
-	MOVQ   (DI), R12
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	CMPQ   R11, R12
-	JGE    end269
-
-loop268:
-	MOVLQSX      (R9)(R11*4), R13
-	IMUL3Q       $+192, R13, R13
-	VMOVUPD      (AX)(R13*1), Y9
-	VMOVUPD      32(AX)(R13*1), Y10
-	VMOVUPD      64(AX)(R13*1), Y11
-	VMOVUPD      96(AX)(R13*1), Y12
-	VMOVUPD      128(AX)(R13*1), Y13
-	VMOVUPD      160(AX)(R13*1), Y14
-	VBROADCASTSS (R10)(R11*4), Y15
-	VFMADD231PS  Y15, Y9, Y3
-	VFMADD231PS  Y15, Y10, Y4
-	VFMADD231PS  Y15, Y11, Y5
-	VFMADD231PS  Y15, Y12, Y6
-	VFMADD231PS  Y15, Y13, Y7
-	VFMADD231PS  Y15, Y14, Y8
-	ADDQ         $+1, R11
-	CMPQ         R11, R12
-	JLT          loop268
-
-end269:
-	VMOVUPD     (SI), Y9
-	VMOVUPD     (BX), Y10
-	VMULPS      Y10, Y9, Y9
-	VMOVUPD     (DX), Y10
-	VFMADD231PS Y2, Y10, Y9
-	VMOVUPD     (CX), Y10
-	VFMADD231PS Y1, Y10, Y9
-	VFMADD231PS Y0, Y3, Y9
-	VMOVUPD     Y9, (DX)
-	VMOVUPD     32(SI), Y3
-	VMOVUPD     32(BX), Y9
-	VMULPS      Y9, Y3, Y3
-	VMOVUPD     32(DX), Y9
-	VFMADD231PS Y2, Y9, Y3
-	VMOVUPD     32(CX), Y9
-	VFMADD231PS Y1, Y9, Y3
-	VFMADD231PS Y0, Y4, Y3
-	VMOVUPD     Y3, 32(DX)
-	VMOVUPD     64(SI), Y3
-	VMOVUPD     64(BX), Y4
-	VMULPS      Y4, Y3, Y3
-	VMOVUPD     64(DX), Y4
-	VFMADD231PS Y2, Y4, Y3
-	VMOVUPD     64(CX), Y4
-	VFMADD231PS Y1, Y4, Y3
-	VFMADD231PS Y0, Y5, Y3
-	VMOVUPD     Y3, 64(DX)
-	VMOVUPD     96(SI), Y3
-	VMOVUPD     96(BX), Y4
-	VMULPS      Y4, Y3, Y3
-	VMOVUPD     96(DX), Y4
-	VFMADD231PS Y2, Y4, Y3
-	VMOVUPD     96(CX), Y4
-	VFMADD231PS Y1, Y4, Y3
-	VFMADD231PS Y0, Y6, Y3
-	VMOVUPD     Y3, 96(DX)
-	VMOVUPD     128(SI), Y3
-	VMOVUPD     128(BX), Y4
-	VMULPS      Y4, Y3, Y3
-	VMOVUPD     128(DX), Y4
-	VFMADD231PS Y2, Y4, Y3
-	VMOVUPD     128(CX), Y4
-	VFMADD231PS Y1, Y4, Y3
-	VFMADD231PS Y0, Y7, Y3
-	VMOVUPD     Y3, 128(DX)
-	VMOVUPD     160(SI), Y3
-	VMOVUPD     160(BX), Y4
-	VMULPS      Y4, Y3, Y3
-	VMOVUPD     160(DX), Y4
-	VFMADD231PS Y2, Y4, Y3
-	VMOVUPD     160(CX), Y4
-	VFMADD231PS Y1, Y4, Y3
-	VFMADD231PS Y0, Y8, Y3
-	VMOVUPD     Y3, 160(DX)
-	ADDQ        $+192, CX
-	ADDQ        $+192, DX
-	MOVQ        ldr+168(FP), R12
-	SHLQ        $0x02, R12
-	ADDQ        R12, BX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop266
-
-end267:
-	JMP chosen264
-
-fewer265:
-	CMPQ         AX, $+16
-	JLE          fewer270
-	MOVQ         step+200(FP), AX
-	VBROADCASTSS (AX), Y0
-	VBROADCASTSS 4(AX), Y1
-	VBROADCASTSS 8(AX), Y2
-	MOVQ         x_base+72(FP), AX
-	MOVQ         own_base+96(FP), CX
-	MOVQ         y_base+120(FP), DX
-	MOVQ         residuals_base+144(FP), BX
-	MOVQ         weights_base+176(FP), SI
-	MOVQ         ptr_base+0(FP), DI
-	MOVQ         ptr_len+8(FP), R8
-	MOVQ         idx_base+24(FP), R9
-	MOVQ         val_base+48(FP), R10
-	MOVQ         (DI), R11
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JLT          end272
-
-loop271:
-	ADDQ   $+8, DI
-	MOVQ   (DI), R12
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	CMPQ   R11, R12
-	JGE    end274
-
-loop273:
-	MOVLQSX      (R9)(R11*4), R13
-	SHLQ         $0x07, R13
-	VMOVUPD      (AX)(R13*1), Y7
-	VMOVUPD      32(AX)(R13*1), Y8
-	VMOVUPD      64(AX)(R13*1), Y9
-	VMOVUPD      96(AX)(R13*1), Y10
-	VBROADCASTSS (R10)(R11*4), Y11
-	VFMADD231PS  Y11, Y7, Y3
-	VFMADD231PS  Y11, Y8, Y4
-	VFMADD231PS  Y11, Y9, Y5
-	VFMADD231PS  Y11, Y10, Y6
-	ADDQ         $+1, R11
-	CMPQ         R11, R12
-	JLT          loop273
-
-end274:
-	VMOVUPD     (SI), Y7
-	VMOVUPD     (BX), Y8
-	VMULPS      Y8, Y7, Y7
-	VMOVUPD     (DX), Y8
-	VFMADD231PS Y2, Y8, Y7
-	VMOVUPD     (CX), Y8
-	VFMADD231PS Y1, Y8, Y7
-	VFMADD231PS Y0, Y3, Y7
-	VMOVUPD     Y7, (DX)
-	VMOVUPD     32(SI), Y3
-	VMOVUPD     32(BX), Y7
-	VMULPS      Y7, Y3, Y3
-	VMOVUPD     32(DX), Y7
-	VFMADD231PS Y2, Y7, Y3
-	VMOVUPD     32(CX), Y7
-	VFMADD231PS Y1, Y7, Y3
-	VFMADD231PS Y0, Y4, Y3
-	VMOVUPD     Y3, 32(DX)
-	VMOVUPD     64(SI), Y3
-	VMOVUPD     64(BX), Y4
-	VMULPS      Y4, Y3, Y3
-	VMOVUPD     64(DX), Y4
-	VFMADD231PS Y2, Y4, Y3
-	VMOVUPD     64(CX), Y4
-	VFMADD231PS Y1, Y4, Y3
-	VFMADD231PS Y0, Y5, Y3
-	VMOVUPD     Y3, 64(DX)
-	VMOVUPD     96(SI), Y3
-	VMOVUPD     96(BX), Y4
-	VMULPS      Y4, Y3, Y3
-	VMOVUPD     96(DX), Y4
-	VFMADD231PS Y2, Y4, Y3
-	VMOVUPD     96(CX), Y4
-	VFMADD231PS Y1, Y4, Y3
-	VFMADD231PS Y0, Y6, Y3
-	VMOVUPD     Y3, 96(DX)
-	ADDQ        $+128, CX
-	ADDQ        $+128, DX
-	MOVQ        ldr+168(FP), R12
-	SHLQ        $0x02, R12
-	ADDQ        R12, BX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop271
-
-end272:
-	JMP chosen264
-
-fewer270:
-	MOVQ         step+200(FP), AX
-	VBROADCASTSS (AX), Y0
-	VBROADCASTSS 4(AX), Y1
-	VBROADCASTSS 8(AX), Y2
-	MOVQ         x_base+72(FP), AX
-	MOVQ         own_base+96(FP), CX
-	MOVQ         y_base+120(FP), DX
-	MOVQ         residuals_base+144(FP), BX
-	MOVQ         weights_base+176(FP), SI
-	MOVQ         ptr_base+0(FP), DI
-	MOVQ         ptr_len+8(FP), R8
-	MOVQ         idx_base+24(FP), R9
-	MOVQ         val_base+48(FP), R10
-	MOVQ         (DI), R11
-	ADDQ         $-1, R8
-	CMPQ         R8, $+1
-	JLT          end276
-
-loop275:
-	ADDQ   $+8, DI
-	MOVQ   (DI), R12
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	CMPQ   R11, R12
-	JGE    end278
-
-loop277:
-	MOVLQSX      (R9)(R11*4), R13
-	SHLQ         $0x06, R13
-	VMOVUPD      (AX)(R13*1), Y5
-	VMOVUPD      32(AX)(R13*1), Y6
-	VBROADCASTSS (R10)(R11*4), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         $+1, R11
-	CMPQ         R11, R12
-	JLT          loop277
-
-end278:
-	VMOVUPD     (SI), Y5
-	VMOVUPD     (BX), Y6
-	VMULPS      Y6, Y5, Y5
-	VMOVUPD     (DX), Y6
-	VFMADD231PS Y2, Y6, Y5
-	VMOVUPD     (CX), Y6
-	VFMADD231PS Y1, Y6, Y5
-	VFMADD231PS Y0, Y3, Y5
-	VMOVUPD     Y5, (DX)
-	VMOVUPD     32(SI), Y3
-	VMOVUPD     32(BX), Y5
-	VMULPS      Y5, Y3, Y3
-	VMOVUPD     32(DX), Y5
-	VFMADD231PS Y2, Y5, Y3
-	VMOVUPD     32(CX), Y5
-	VFMADD231PS Y1, Y5, Y3
-	VFMADD231PS Y0, Y4, Y3
-	VMOVUPD     Y3, 32(DX)
-	ADDQ        $+64, CX
-	ADDQ        $+64, DX
-	MOVQ        ldr+168(FP), R12
-	SHLQ        $0x02, R12
-	ADDQ        R12, BX
-	ADDQ        $-1, R8
-	CMPQ        R8, $+1
-	JGE         loop275
-
-end276:
-chosen264:
+end245:
+end238:
+chosen223:
 	VZEROUPPER
 	RET
 
@@ -4771,12 +4261,12 @@ TEXT ·forwardAVX2(SB), NOSPLIT, $0-96
 	MOVQ val_base+48(FP), BX
 	MOVQ x_base+72(FP), SI
 	CMPQ CX, $+1
-	JLT  end280
+	JLT  end250
 
-loop279:
+loop249:
 	MOVLQSX      4(AX), DI
 	CMPQ         DI, $+3
-	JLE          fewer282
+	JLE          fewer252
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (SI)(DI*1), Y0
@@ -4829,9 +4319,9 @@ loop279:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $+1
-	JLT          end284
+	JLT          end254
 
-loop283:
+loop253:
 	MOVLQSX      (DX)(DI*4), R9
 	PREFETCHT0   2048(BX)
 	SHLQ         $0x06, R9
@@ -4855,14 +4345,14 @@ loop283:
 	ADDQ         $+32, BX
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop283
+	JGE          loop253
 
-end284:
-	JMP chosen281
+end254:
+	JMP chosen251
 
-fewer282:
+fewer252:
 	CMPQ         DI, $+2
-	JLE          fewer285
+	JLE          fewer255
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (SI)(DI*1), Y0
@@ -4899,9 +4389,9 @@ fewer282:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $+1
-	JLT          end287
+	JLT          end257
 
-loop286:
+loop256:
 	MOVLQSX      (DX)(DI*4), R9
 	PREFETCHT0   2048(BX)
 	SHLQ         $0x06, R9
@@ -4922,14 +4412,14 @@ loop286:
 	ADDQ         $+24, BX
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop286
+	JGE          loop256
 
-end287:
-	JMP chosen281
+end257:
+	JMP chosen251
 
-fewer285:
+fewer255:
 	CMPQ         DI, $+1
-	JLE          fewer288
+	JLE          fewer258
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (SI)(DI*1), Y0
@@ -4953,9 +4443,9 @@ fewer285:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $+1
-	JLT          end290
+	JLT          end260
 
-loop289:
+loop259:
 	MOVLQSX      (DX)(DI*4), R9
 	PREFETCHT0   2048(BX)
 	SHLQ         $0x06, R9
@@ -4973,12 +4463,12 @@ loop289:
 	ADDQ         $+16, BX
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop289
+	JGE          loop259
 
-end290:
-	JMP chosen281
+end260:
+	JMP chosen251
 
-fewer288:
+fewer258:
 	MOVLQSX      (AX), DI
 	SHLQ         $0x06, DI
 	VMOVUPD      (SI)(DI*1), Y0
@@ -4992,9 +4482,9 @@ fewer288:
 	MOVLQSX      8(AX), DI
 	MOVLQSX      12(AX), R8
 	CMPQ         R8, $+1
-	JLT          end292
+	JLT          end262
 
-loop291:
+loop261:
 	MOVLQSX      (DX)(DI*4), R9
 	PREFETCHT0   2048(BX)
 	SHLQ         $0x06, R9
@@ -5009,16 +4499,16 @@ loop291:
 	ADDQ         $+8, BX
 	ADDQ         $-1, R8
 	CMPQ         R8, $+1
-	JGE          loop291
+	JGE          loop261
 
-end292:
-chosen281:
+end262:
+chosen251:
 	ADDQ $+16, AX
 	ADDQ $-1, CX
 	CMPQ CX, $+1
-	JGE  loop279
+	JGE  loop249
 
-end280:
+end250:
 	VZEROUPPER
 	RET
 
@@ -5037,13 +4527,13 @@ TEXT ·backwardAVX2(SB), NOSPLIT, $0-96
 	SHLQ $0x04, DI
 	ADDQ DI, AX
 	CMPQ CX, $+1
-	JLT  end294
+	JLT  end264
 
-loop293:
+loop263:
 	ADDQ    $-16, AX
 	MOVLQSX 4(AX), DI
 	CMPQ    DI, $+3
-	JLE     fewer296
+	JLE     fewer266
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (SI)(DI*1), Y0
@@ -5058,9 +4548,9 @@ loop293:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $+1
-	JLT     end298
+	JLT     end268
 
-loop297:
+loop267:
 	ADDQ         $-32, BX
 	MOVLQSX      (DX)(R8*4), R10
 	PREFETCHT0   -2048(BX)
@@ -5082,9 +4572,9 @@ loop297:
 	ADDQ         $-1, R8
 	ADDQ         $-1, R9
 	CMPQ         R9, $+1
-	JGE          loop297
+	JGE          loop267
 
-end298:
+end268:
 	ADDQ         $-80, BX
 	VBROADCASTSD 48(BX), Y8
 	VFMADD231PD  Y8, Y6, Y0
@@ -5112,11 +4602,11 @@ end298:
 	VMOVUPD      Y3, 96(SI)(DI*1)
 	VMOVUPD      Y0, (SI)(DI*1)
 	VMOVUPD      Y1, 32(SI)(DI*1)
-	JMP          chosen295
+	JMP          chosen265
 
-fewer296:
+fewer266:
 	CMPQ    DI, $+2
-	JLE     fewer299
+	JLE     fewer269
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (SI)(DI*1), Y0
@@ -5129,9 +4619,9 @@ fewer296:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $+1
-	JLT     end301
+	JLT     end271
 
-loop300:
+loop270:
 	ADDQ         $-24, BX
 	MOVLQSX      (DX)(R8*4), R10
 	PREFETCHT0   -2048(BX)
@@ -5150,9 +4640,9 @@ loop300:
 	ADDQ         $-1, R8
 	ADDQ         $-1, R9
 	CMPQ         R9, $+1
-	JGE          loop300
+	JGE          loop270
 
-end301:
+end271:
 	ADDQ         $-48, BX
 	VBROADCASTSD 24(BX), Y6
 	VFMADD231PD  Y6, Y4, Y0
@@ -5169,11 +4659,11 @@ end301:
 	VMOVUPD      Y3, 96(SI)(DI*1)
 	VMOVUPD      Y0, (SI)(DI*1)
 	VMOVUPD      Y1, 32(SI)(DI*1)
-	JMP          chosen295
+	JMP          chosen265
 
-fewer299:
+fewer269:
 	CMPQ    DI, $+1
-	JLE     fewer302
+	JLE     fewer272
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (SI)(DI*1), Y0
@@ -5184,9 +4674,9 @@ fewer299:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $+1
-	JLT     end304
+	JLT     end274
 
-loop303:
+loop273:
 	ADDQ         $-16, BX
 	MOVLQSX      (DX)(R8*4), R10
 	PREFETCHT0   -2048(BX)
@@ -5202,9 +4692,9 @@ loop303:
 	ADDQ         $-1, R8
 	ADDQ         $-1, R9
 	CMPQ         R9, $+1
-	JGE          loop303
+	JGE          loop273
 
-end304:
+end274:
 	ADDQ         $-24, BX
 	VBROADCASTSD 8(BX), Y4
 	VFMADD231PD  Y4, Y2, Y0
@@ -5213,9 +4703,9 @@ end304:
 	VMOVUPD      Y3, 96(SI)(DI*1)
 	VMOVUPD      Y0, (SI)(DI*1)
 	VMOVUPD      Y1, 32(SI)(DI*1)
-	JMP          chosen295
+	JMP          chosen265
 
-fewer302:
+fewer272:
 	MOVLQSX (AX), DI
 	SHLQ    $0x06, DI
 	VMOVUPD (SI)(DI*1), Y0
@@ -5224,9 +4714,9 @@ fewer302:
 	MOVLQSX 12(AX), R9
 	LEAQ    -1(R8)(R9*1), R8
 	CMPQ    R9, $+1
-	JLT     end306
+	JLT     end276
 
-loop305:
+loop275:
 	ADDQ         $-8, BX
 	MOVLQSX      (DX)(R8*4), R10
 	PREFETCHT0   -2048(BX)
@@ -5239,19 +4729,19 @@ loop305:
 	ADDQ         $-1, R8
 	ADDQ         $-1, R9
 	CMPQ         R9, $+1
-	JGE          loop305
+	JGE          loop275
 
-end306:
+end276:
 	ADDQ    $-8, BX
 	VMOVUPD Y0, (SI)(DI*1)
 	VMOVUPD Y1, 32(SI)(DI*1)
 
-chosen295:
+chosen265:
 	ADDQ $-1, CX
 	CMPQ CX, $+1
-	JGE  loop293
+	JGE  loop263
 
-end294:
+end264:
 	VZEROUPPER
 	RET
 
@@ -5267,9 +4757,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	MOVQ   x_len+8(FP), DX
 	MOVQ   $+0, BX
 	CMPQ   DX, $+16
-	JLT    end308
+	JLT    end278
 
-loop307:
+loop277:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -5285,24 +4775,24 @@ loop307:
 	ADDQ        $+16, BX
 	ADDQ        $-16, DX
 	CMPQ        DX, $+16
-	JGE         loop307
+	JGE         loop277
 
-end308:
+end278:
 	CMPQ DX, $+4
-	JLT  end310
+	JLT  end280
 
-loop309:
+loop279:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VFMADD231PD Y5, Y4, Y0
 	ADDQ        $+4, BX
 	ADDQ        $-4, DX
 	CMPQ        DX, $+4
-	JGE         loop309
+	JGE         loop279
 
-end310:
+end280:
 	CMPQ        DX, $+0
-	JEQ         skip311
+	JEQ         skip281
 	NEGQ        DX
 	LEAQ        laneMasks<>+0(SB), SI
 	VMOVUPD     32(SI)(DX*8), Y4
@@ -5310,7 +4800,7 @@ end310:
 	VMASKMOVPD  (CX)(BX*8), Y4, Y4
 	VFMADD231PD Y4, Y5, Y0
 
-skip311:
+skip281:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -5333,9 +4823,9 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-32
 	MOVQ   x_len+8(FP), CX
 	MOVQ   $+0, DX
 	CMPQ   CX, $+16
-	JLT    end313
+	JLT    end283
 
-loop312:
+loop282:
 	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	VMOVUPD 32(AX)(DX*8), Y4
@@ -5347,30 +4837,30 @@ loop312:
 	ADDQ    $+16, DX
 	ADDQ    $-16, CX
 	CMPQ    CX, $+16
-	JGE     loop312
+	JGE     loop282
 
-end313:
+end283:
 	CMPQ CX, $+4
-	JLT  end315
+	JLT  end285
 
-loop314:
+loop284:
 	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	ADDQ    $+4, DX
 	ADDQ    $-4, CX
 	CMPQ    CX, $+4
-	JGE     loop314
+	JGE     loop284
 
-end315:
+end285:
 	CMPQ       CX, $+0
-	JEQ        skip316
+	JEQ        skip286
 	NEGQ       CX
 	LEAQ       laneMasks<>+0(SB), BX
 	VMOVUPD    32(BX)(CX*8), Y4
 	VMASKMOVPD (AX)(DX*8), Y4, Y4
 	VADDPD     Y4, Y0, Y0
 
-skip316:
+skip286:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -5391,9 +4881,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $+0, BX
 	CMPQ         DX, $+16
-	JLT          end318
+	JLT          end288
 
-loop317:
+loop287:
 	VMOVUPD     (CX)(BX*8), Y1
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -5413,13 +4903,13 @@ loop317:
 	ADDQ        $+16, BX
 	ADDQ        $-16, DX
 	CMPQ        DX, $+16
-	JGE         loop317
+	JGE         loop287
 
-end318:
+end288:
 	CMPQ DX, $+4
-	JLT  end320
+	JLT  end290
 
-loop319:
+loop289:
 	VMOVUPD     (CX)(BX*8), Y1
 	VMOVUPD     (AX)(BX*8), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -5427,11 +4917,11 @@ loop319:
 	ADDQ        $+4, BX
 	ADDQ        $-4, DX
 	CMPQ        DX, $+4
-	JGE         loop319
+	JGE         loop289
 
-end320:
+end290:
 	CMPQ        DX, $+0
-	JEQ         skip321
+	JEQ         skip291
 	NEGQ        DX
 	LEAQ        laneMasks<>+0(SB), SI
 	VMOVUPD     32(SI)(DX*8), Y1
@@ -5440,7 +4930,7 @@ end320:
 	VFMADD231PD Y3, Y0, Y2
 	VMASKMOVPD  Y2, Y1, (CX)(BX*8)
 
-skip321:
+skip291:
 	VZEROUPPER
 	RET
 
@@ -5453,9 +4943,9 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $+0, BX
 	CMPQ         DX, $+16
-	JLT          end323
+	JLT          end293
 
-loop322:
+loop292:
 	VMOVUPD (AX)(BX*8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
@@ -5471,24 +4961,24 @@ loop322:
 	ADDQ    $+16, BX
 	ADDQ    $-16, DX
 	CMPQ    DX, $+16
-	JGE     loop322
+	JGE     loop292
 
-end323:
+end293:
 	CMPQ DX, $+4
-	JLT  end325
+	JLT  end295
 
-loop324:
+loop294:
 	VMOVUPD (AX)(BX*8), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
 	ADDQ    $+4, BX
 	ADDQ    $-4, DX
 	CMPQ    DX, $+4
-	JGE     loop324
+	JGE     loop294
 
-end325:
+end295:
 	CMPQ       DX, $+0
-	JEQ        skip326
+	JEQ        skip296
 	NEGQ       DX
 	LEAQ       laneMasks<>+0(SB), SI
 	VMOVUPD    32(SI)(DX*8), Y1
@@ -5496,7 +4986,7 @@ end325:
 	VMULPD     Y0, Y2, Y0
 	VMASKMOVPD Y0, Y1, (CX)(BX*8)
 
-skip326:
+skip296:
 	VZEROUPPER
 	RET
 
@@ -5509,9 +4999,9 @@ TEXT ·divideAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_len+40(FP), DX
 	MOVQ         $+0, BX
 	CMPQ         DX, $+16
-	JLT          end328
+	JLT          end298
 
-loop327:
+loop297:
 	VMOVUPD (AX)(BX*8), Y1
 	VDIVPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
@@ -5527,24 +5017,24 @@ loop327:
 	ADDQ    $+16, BX
 	ADDQ    $-16, DX
 	CMPQ    DX, $+16
-	JGE     loop327
+	JGE     loop297
 
-end328:
+end298:
 	CMPQ DX, $+4
-	JLT  end330
+	JLT  end300
 
-loop329:
+loop299:
 	VMOVUPD (AX)(BX*8), Y1
 	VDIVPD  Y0, Y1, Y1
 	VMOVUPD Y1, (CX)(BX*8)
 	ADDQ    $+4, BX
 	ADDQ    $-4, DX
 	CMPQ    DX, $+4
-	JGE     loop329
+	JGE     loop299
 
-end330:
+end300:
 	CMPQ       DX, $+0
-	JEQ        skip331
+	JEQ        skip301
 	NEGQ       DX
 	LEAQ       laneMasks<>+0(SB), SI
 	VMOVUPD    32(SI)(DX*8), Y1
@@ -5552,7 +5042,7 @@ end330:
 	VDIVPD     Y0, Y2, Y0
 	VMASKMOVPD Y0, Y1, (CX)(BX*8)
 
-skip331:
+skip301:
 	VZEROUPPER
 	RET
 
@@ -5566,9 +5056,9 @@ TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
 	MOVQ         x_len+8(FP), DX
 	MOVQ         $+0, BX
 	CMPQ         DX, $+4
-	JLT          end333
+	JLT          end303
 
-loop332:
+loop302:
 	VMOVUPD      (AX)(BX*8), Y2
 	VMOVUPD      (CX)(BX*8), Y3
 	VMULPD       Y0, Y2, Y4
@@ -5580,11 +5070,11 @@ loop332:
 	ADDQ         $+4, BX
 	ADDQ         $-4, DX
 	CMPQ         DX, $+4
-	JGE          loop332
+	JGE          loop302
 
-end333:
+end303:
 	CMPQ         DX, $+0
-	JEQ          skip334
+	JEQ          skip304
 	NEGQ         DX
 	LEAQ         laneMasks<>+0(SB), SI
 	VMOVUPD      32(SI)(DX*8), Y2
@@ -5597,7 +5087,7 @@ end333:
 	VMASKMOVPD   Y5, Y2, (AX)(BX*8)
 	VMASKMOVPD   Y0, Y2, (CX)(BX*8)
 
-skip334:
+skip304:
 	VZEROUPPER
 	RET
 
@@ -5623,9 +5113,9 @@ TEXT ·dotAxpy4AVX2(SB), NOSPLIT, $0-128
 	MOVQ         x_len+40(FP), R8
 	MOVQ         $+0, R9
 	CMPQ         R8, $+4
-	JLT          end336
+	JLT          end306
 
-loop335:
+loop305:
 	VMOVUPD     (AX)(R9*8), Y8
 	VMOVUPD     (CX)(R9*8), Y9
 	VMOVUPD     (DX)(R9*8), Y10
@@ -5644,11 +5134,11 @@ loop335:
 	ADDQ        $+4, R9
 	ADDQ        $-4, R8
 	CMPQ        R8, $+4
-	JGE         loop335
+	JGE         loop305
 
-end336:
+end306:
 	CMPQ        R8, $+0
-	JEQ         skip337
+	JEQ         skip307
 	NEGQ        R8
 	LEAQ        laneMasks<>+0(SB), R10
 	VMOVUPD     32(R10)(R8*8), Y8
@@ -5668,7 +5158,7 @@ end336:
 	VFMADD231PD Y7, Y4, Y10
 	VMASKMOVPD  Y10, Y8, (CX)(R9*8)
 
-skip337:
+skip307:
 	MOVQ         dots_base+104(FP), AX
 	VEXTRACTF128 $0x01, Y0, X4
 	VADDPD       X4, X0, X0
@@ -5713,9 +5203,9 @@ TEXT ·squareAVX2(SB), NOSPLIT, $0-56
 	MOVQ   x_len+8(FP), DX
 	MOVQ   $+0, BX
 	CMPQ   DX, $+16
-	JLT    end339
+	JLT    end309
 
-loop338:
+loop308:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VSUBPD      Y5, Y4, Y4
@@ -5735,13 +5225,13 @@ loop338:
 	ADDQ        $+16, BX
 	ADDQ        $-16, DX
 	CMPQ        DX, $+16
-	JGE         loop338
+	JGE         loop308
 
-end339:
+end309:
 	CMPQ DX, $+4
-	JLT  end341
+	JLT  end311
 
-loop340:
+loop310:
 	VMOVUPD     (AX)(BX*8), Y4
 	VMOVUPD     (CX)(BX*8), Y5
 	VSUBPD      Y5, Y4, Y4
@@ -5749,11 +5239,11 @@ loop340:
 	ADDQ        $+4, BX
 	ADDQ        $-4, DX
 	CMPQ        DX, $+4
-	JGE         loop340
+	JGE         loop310
 
-end341:
+end311:
 	CMPQ        DX, $+0
-	JEQ         skip342
+	JEQ         skip312
 	NEGQ        DX
 	LEAQ        laneMasks<>+0(SB), SI
 	VMOVUPD     32(SI)(DX*8), Y4
@@ -5762,7 +5252,7 @@ end341:
 	VSUBPD      Y4, Y5, Y4
 	VFMADD231PD Y4, Y4, Y0
 
-skip342:
+skip312:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -5797,7 +5287,7 @@ TEXT ·screenAVX2(SB), NOSPLIT, $0-72
 	VMOVUPD 32(AX), Y11
 	MOVQ    d+0(FP), DI
 
-step343:
+step313:
 	ADDQ         $+256, AX
 	VMOVUPD      (AX), Y12
 	VMOVUPD      32(AX), Y13
@@ -5823,7 +5313,7 @@ step343:
 	ADDQ         $+4, SI
 	ADDQ         $-1, DI
 	CMPQ         DI, $+0
-	JNE          step343
+	JNE          step313
 	MOVQ         limits+56(FP), AX
 	MOVQ         hits+64(FP), CX
 	VBROADCASTSS (AX), Y12
@@ -5888,7 +5378,7 @@ step343:
 	VMOVUPD      96(AX), Y11
 	MOVQ         d+0(FP), DI
 
-step344:
+step314:
 	ADDQ         $+256, AX
 	VMOVUPD      64(AX), Y12
 	VMOVUPD      96(AX), Y13
@@ -5914,7 +5404,7 @@ step344:
 	ADDQ         $+4, SI
 	ADDQ         $-1, DI
 	CMPQ         DI, $+0
-	JNE          step344
+	JNE          step314
 	MOVQ         limits+56(FP), AX
 	MOVQ         hits+64(FP), CX
 	VBROADCASTSS (AX), Y12
@@ -5979,7 +5469,7 @@ step344:
 	VMOVUPD      160(AX), Y11
 	MOVQ         d+0(FP), DI
 
-step345:
+step315:
 	ADDQ         $+256, AX
 	VMOVUPD      128(AX), Y12
 	VMOVUPD      160(AX), Y13
@@ -6005,7 +5495,7 @@ step345:
 	ADDQ         $+4, SI
 	ADDQ         $-1, DI
 	CMPQ         DI, $+0
-	JNE          step345
+	JNE          step315
 	MOVQ         limits+56(FP), AX
 	MOVQ         hits+64(FP), CX
 	VBROADCASTSS (AX), Y12
@@ -6070,7 +5560,7 @@ step345:
 	VMOVUPD      224(AX), Y11
 	MOVQ         d+0(FP), DI
 
-step346:
+step316:
 	ADDQ         $+256, AX
 	VMOVUPD      192(AX), Y12
 	VMOVUPD      224(AX), Y13
@@ -6096,7 +5586,7 @@ step346:
 	ADDQ         $+4, SI
 	ADDQ         $-1, DI
 	CMPQ         DI, $+0
-	JNE          step346
+	JNE          step316
 	MOVQ         limits+56(FP), AX
 	MOVQ         hits+64(FP), CX
 	VBROADCASTSS (AX), Y12
@@ -6152,9 +5642,9 @@ TEXT ·scatterAVX2(SB), NOSPLIT, $0-88
 	MOVQ src_base+32(FP), DX
 	MOVQ $+0, BX
 	CMPQ BX, CX
-	JGE  end348
+	JGE  end318
 
-loop347:
+loop317:
 	MOVLQSX (AX)(BX*4), SI
 	MOVQ    stride+24(FP), DI
 	IMULQ   DI, SI
@@ -6166,21 +5656,21 @@ loop347:
 	MOVQ    CX, R8
 	SUBQ    DI, R8
 	CMPQ    R8, $+4
-	JLT     end350
+	JLT     end320
 
-loop349:
+loop319:
 	MOVLQSX (AX)(DI*4), R9
 	MOVLQSX 12(AX)(DI*4), R10
 	SUBQ    R9, R10
 	CMPQ    R10, $+4
-	JGE     apart351
+	JGE     apart321
 	VMOVUPD (DX)(DI*8), Y0
 	VMOVUPD (SI)(R9*8), Y1
 	VADDPD  Y1, Y0, Y0
 	VMOVUPD Y0, (SI)(R9*8)
-	JMP     next352
+	JMP     next322
 
-apart351:
+apart321:
 	MOVLQSX (AX)(DI*4), R9
 	VMOVSD  (DX)(DI*8), X0
 	VMOVSD  (SI)(R9*8), X1
@@ -6202,17 +5692,17 @@ apart351:
 	VADDPD  X1, X0, X0
 	VMOVSD  X0, (SI)(R9*8)
 
-next352:
+next322:
 	ADDQ $+4, DI
 	ADDQ $-4, R8
 	CMPQ R8, $+4
-	JGE  loop349
+	JGE  loop319
 
-end350:
+end320:
 	CMPQ R8, $+1
-	JLT  end354
+	JLT  end324
 
-loop353:
+loop323:
 	MOVLQSX (AX)(DI*4), R9
 	VMOVSD  (DX)(DI*8), X0
 	VMOVSD  (SI)(R9*8), X1
@@ -6221,17 +5711,17 @@ loop353:
 	ADDQ    $+1, DI
 	ADDQ    $-1, R8
 	CMPQ    R8, $+1
-	JGE     loop353
+	JGE     loop323
 
-end354:
+end324:
 	MOVQ CX, SI
 	SHLQ $0x03, SI
 	ADDQ SI, DX
 	ADDQ $+1, BX
 	CMPQ BX, CX
-	JLT  loop347
+	JLT  loop317
 
-end348:
+end318:
 	VZEROUPPER
 	RET
 
@@ -6252,26 +5742,26 @@ TEXT ·sparseVectorAVX2(SB), NOSPLIT, $0-176
 	MOVQ   (R8), R12
 	ADDQ   $-1, R9
 	CMPQ   R9, $+1
-	JLT    end356
+	JLT    end326
 
-loop355:
+loop325:
 	ADDQ       $+8, R8
 	MOVQ       (R8), R13
 	PREFETCHT0 2048(R11)(R12*8)
 	PREFETCHT0 2048(R10)(R12*4)
 	CMPQ       BX, $+0
-	JEQ        skip357
+	JEQ        skip327
 	MOVLQSX    (DX), SI
 	ADDQ       $+4, DX
 
-skip357:
+skip327:
 	VXORPD X1, X1, X1
 	VXORPD X2, X2, X2
 	SUBQ   R12, R13
 	CMPQ   R13, $+2
-	JLT    end359
+	JLT    end329
 
-loop358:
+loop328:
 	MOVLQSX     (R10)(R12*4), R14
 	VMOVSD      (AX)(R14*8), X3
 	VFMADD231SD (R11)(R12*8), X3, X1
@@ -6281,31 +5771,31 @@ loop358:
 	ADDQ        $+2, R12
 	ADDQ        $-2, R13
 	CMPQ        R13, $+2
-	JGE         loop358
+	JGE         loop328
 
-end359:
+end329:
 	CMPQ        R13, $+0
-	JEQ         skip360
+	JEQ         skip330
 	MOVLQSX     (R10)(R12*4), R13
 	VMOVSD      (AX)(R13*8), X3
 	VFMADD231SD (R11)(R12*8), X3, X1
 	ADDQ        $+1, R12
 
-skip360:
+skip330:
 	VADDPD X2, X1, X1
 	VMULPD X0, X1, X1
 	CMPQ   CX, $+0
-	JEQ    skip361
+	JEQ    skip331
 	VMOVSD (CX)(SI*8), X2
 	VADDPD X2, X1, X1
 
-skip361:
+skip331:
 	VMOVSD X1, (DI)(SI*8)
 	ADDQ   $+1, SI
 	ADDQ   $-1, R9
 	CMPQ   R9, $+1
-	JGE    loop355
+	JGE    loop325
 
-end356:
+end326:
 	VZEROUPPER
 	RET

@@ -11,9 +11,6 @@ func gemmNEON(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c 
 func sparsePanelNEON(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width, minus int)
 
 //go:noescape
-func sparseSingleNEON(ptr []int, idx []int32, val, x, own, y, residuals []float32, ldr int, weights []float32, step *[3]float32)
-
-//go:noescape
 func forwardNEON(strips [][4]int32, rows []int32, val, x []float64)
 
 //go:noescape

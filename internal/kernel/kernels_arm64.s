@@ -15,22 +15,22 @@ TEXT ·gemmNEON(SB), NOSPLIT, $0-136
 	ADD R0<<0, R0, R3
 	ADD R0<<1, R0, R4
 	MOVD $0, R5
-strip362:
+strip332:
 	MOVD n+8(FP), R6
 	SUB R5, R6
 	CMP $4, R6
-	BLE fewer364
+	BLE fewer334
 	MOVD R6, R7
 	SUB $4, R7
 	CMP $4, R7
-	BLT short365
+	BLT short335
 	MOVD a_base+24(FP), R8
 	MOVD c_base+96(FP), R9
 	ADD R5<<3, R9, R10
 	MOVD m+0(FP), R9
 	CMP $6, R9
-	BLT end368
-loop367:
+	BLT end338
+loop337:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -76,7 +76,7 @@ loop367:
 	ADD R0<<2, R8, R13
 	MOVD R8, R14
 	MOVD k+16(FP), R15
-step369:
+step339:
 	PRFM 2048(R14), PLDL1KEEP
 	ADD $64, R14
 	FLDPQ 0(R12), (F24, F25)
@@ -115,12 +115,12 @@ step369:
 	ADD R1, R13
 	ADD R2, R12
 	SUB $1, R15
-	CBNZ R15, step369
+	CBNZ R15, step339
 	MOVD ldc+120(FP), R11
 	LSL $3, R11
 	MOVD keep+128(FP), R12
 	CMP $0, R12
-	BEQ skip370
+	BEQ skip340
 	MOVD R10, R12
 	FLDPQ 0(R12), (F24, F25)
 	FLDPQ 32(R12), (F26, F27)
@@ -164,7 +164,7 @@ step369:
 	WORD $0x4e7ad6d6 // VFADD V26.D2, V22.D2, V22.D2
 	WORD $0x4e7bd6f7 // VFADD V27.D2, V23.D2, V23.D2
 	ADD R11, R12
-skip370:
+skip340:
 	FSTPQ (F0, F1), 0(R10)
 	FSTPQ (F2, F3), 32(R10)
 	ADD R11, R10
@@ -189,11 +189,11 @@ skip370:
 	ADD R11, R8
 	SUB $6, R9
 	CMP $6, R9
-	BGE loop367
-end368:
+	BGE loop337
+end338:
 	CMP $2, R9
-	BLT end372
-loop371:
+	BLT end342
+loop341:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -213,7 +213,7 @@ loop371:
 	ADD R5<<3, R11, R12
 	MOVD R8, R11
 	MOVD k+16(FP), R13
-step373:
+step343:
 	FLDPQ 0(R12), (F8, F9)
 	FLDPQ 32(R12), (F10, F11)
 	FMOVD 0(R11), F12
@@ -229,12 +229,12 @@ step373:
 	ADD R1, R11
 	ADD R2, R12
 	SUB $1, R13
-	CBNZ R13, step373
+	CBNZ R13, step343
 	MOVD ldc+120(FP), R11
 	LSL $3, R11
 	MOVD keep+128(FP), R12
 	CMP $0, R12
-	BEQ skip374
+	BEQ skip344
 	MOVD R10, R12
 	FLDPQ 0(R12), (F8, F9)
 	FLDPQ 32(R12), (F10, F11)
@@ -250,7 +250,7 @@ step373:
 	WORD $0x4e6ad4c6 // VFADD V10.D2, V6.D2, V6.D2
 	WORD $0x4e6bd4e7 // VFADD V11.D2, V7.D2, V7.D2
 	ADD R11, R12
-skip374:
+skip344:
 	FSTPQ (F0, F1), 0(R10)
 	FSTPQ (F2, F3), 32(R10)
 	ADD R11, R10
@@ -262,11 +262,11 @@ skip374:
 	ADD R11, R8
 	SUB $2, R9
 	CMP $2, R9
-	BGE loop371
-end372:
+	BGE loop341
+end342:
 	CMP $1, R9
-	BLT end376
-loop375:
+	BLT end346
+loop345:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -275,7 +275,7 @@ loop375:
 	ADD R5<<3, R11, R12
 	MOVD R8, R11
 	MOVD k+16(FP), R13
-step377:
+step347:
 	FLDPQ 0(R12), (F4, F5)
 	FLDPQ 32(R12), (F6, F7)
 	FMOVD 0(R11), F8
@@ -286,12 +286,12 @@ step377:
 	ADD R1, R11
 	ADD R2, R12
 	SUB $1, R13
-	CBNZ R13, step377
+	CBNZ R13, step347
 	MOVD ldc+120(FP), R11
 	LSL $3, R11
 	MOVD keep+128(FP), R12
 	CMP $0, R12
-	BEQ skip378
+	BEQ skip348
 	MOVD R10, R12
 	FLDPQ 0(R12), (F4, F5)
 	FLDPQ 32(R12), (F6, F7)
@@ -300,7 +300,7 @@ step377:
 	WORD $0x4e66d442 // VFADD V6.D2, V2.D2, V2.D2
 	WORD $0x4e67d463 // VFADD V7.D2, V3.D2, V3.D2
 	ADD R11, R12
-skip378:
+skip348:
 	FSTPQ (F0, F1), 0(R10)
 	FSTPQ (F2, F3), 32(R10)
 	ADD R11, R10
@@ -309,19 +309,19 @@ skip378:
 	ADD R11, R8
 	SUB $1, R9
 	CMP $1, R9
-	BGE loop375
-end376:
-	JMP end366
-short365:
+	BGE loop345
+end346:
+	JMP end336
+short335:
 	CMP $2, R7
-	BLE fewer380
+	BLE fewer350
 	MOVD a_base+24(FP), R8
 	MOVD c_base+96(FP), R9
 	ADD R5<<3, R9, R10
 	MOVD m+0(FP), R9
 	CMP $6, R9
-	BLT end382
-loop381:
+	BLT end352
+loop351:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -367,7 +367,7 @@ loop381:
 	ADD R0<<2, R8, R13
 	MOVD R8, R14
 	MOVD k+16(FP), R15
-step383:
+step353:
 	PRFM 2048(R14), PLDL1KEEP
 	ADD $64, R14
 	FLDPQ 0(R12), (F24, F25)
@@ -407,12 +407,12 @@ step383:
 	ADD R1, R13
 	ADD R2, R12
 	SUB $1, R15
-	CBNZ R15, step383
+	CBNZ R15, step353
 	MOVD ldc+120(FP), R11
 	LSL $3, R11
 	MOVD keep+128(FP), R12
 	CMP $0, R12
-	BEQ skip384
+	BEQ skip354
 	MOVD R10, R12
 	FLDPQ 0(R12), (F24, F25)
 	FMOVQ 32(R12), F26
@@ -462,7 +462,7 @@ step383:
 	WORD $0x4e7ad6d6 // VFADD V26.D2, V22.D2, V22.D2
 	WORD $0x4e7bd6f7 // VFADD V27.D2, V23.D2, V23.D2
 	ADD R11, R12
-skip384:
+skip354:
 	FSTPQ (F0, F1), 0(R10)
 	FMOVQ F2, 32(R10)
 	FMOVD F3, 48(R10)
@@ -493,11 +493,11 @@ skip384:
 	ADD R11, R8
 	SUB $6, R9
 	CMP $6, R9
-	BGE loop381
-end382:
+	BGE loop351
+end352:
 	CMP $2, R9
-	BLT end386
-loop385:
+	BLT end356
+loop355:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -517,7 +517,7 @@ loop385:
 	ADD R5<<3, R11, R12
 	MOVD R8, R11
 	MOVD k+16(FP), R13
-step387:
+step357:
 	FLDPQ 0(R12), (F8, F9)
 	FMOVQ 32(R12), F10
 	FMOVD 48(R12), F11
@@ -534,12 +534,12 @@ step387:
 	ADD R1, R11
 	ADD R2, R12
 	SUB $1, R13
-	CBNZ R13, step387
+	CBNZ R13, step357
 	MOVD ldc+120(FP), R11
 	LSL $3, R11
 	MOVD keep+128(FP), R12
 	CMP $0, R12
-	BEQ skip388
+	BEQ skip358
 	MOVD R10, R12
 	FLDPQ 0(R12), (F8, F9)
 	FMOVQ 32(R12), F10
@@ -557,7 +557,7 @@ step387:
 	WORD $0x4e6ad4c6 // VFADD V10.D2, V6.D2, V6.D2
 	WORD $0x4e6bd4e7 // VFADD V11.D2, V7.D2, V7.D2
 	ADD R11, R12
-skip388:
+skip358:
 	FSTPQ (F0, F1), 0(R10)
 	FMOVQ F2, 32(R10)
 	FMOVD F3, 48(R10)
@@ -571,11 +571,11 @@ skip388:
 	ADD R11, R8
 	SUB $2, R9
 	CMP $2, R9
-	BGE loop385
-end386:
+	BGE loop355
+end356:
 	CMP $1, R9
-	BLT end390
-loop389:
+	BLT end360
+loop359:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -584,7 +584,7 @@ loop389:
 	ADD R5<<3, R11, R12
 	MOVD R8, R11
 	MOVD k+16(FP), R13
-step391:
+step361:
 	FLDPQ 0(R12), (F4, F5)
 	FMOVQ 32(R12), F6
 	FMOVD 48(R12), F7
@@ -596,12 +596,12 @@ step391:
 	ADD R1, R11
 	ADD R2, R12
 	SUB $1, R13
-	CBNZ R13, step391
+	CBNZ R13, step361
 	MOVD ldc+120(FP), R11
 	LSL $3, R11
 	MOVD keep+128(FP), R12
 	CMP $0, R12
-	BEQ skip392
+	BEQ skip362
 	MOVD R10, R12
 	FLDPQ 0(R12), (F4, F5)
 	FMOVQ 32(R12), F6
@@ -611,7 +611,7 @@ step391:
 	WORD $0x4e66d442 // VFADD V6.D2, V2.D2, V2.D2
 	WORD $0x4e67d463 // VFADD V7.D2, V3.D2, V3.D2
 	ADD R11, R12
-skip392:
+skip362:
 	FSTPQ (F0, F1), 0(R10)
 	FMOVQ F2, 32(R10)
 	FMOVD F3, 48(R10)
@@ -621,19 +621,19 @@ skip392:
 	ADD R11, R8
 	SUB $1, R9
 	CMP $1, R9
-	BGE loop389
-end390:
-	JMP chosen379
-fewer380:
+	BGE loop359
+end360:
+	JMP chosen349
+fewer350:
 	CMP $1, R7
-	BLE fewer393
+	BLE fewer363
 	MOVD a_base+24(FP), R7
 	MOVD c_base+96(FP), R8
 	ADD R5<<3, R8, R9
 	MOVD m+0(FP), R8
 	CMP $6, R8
-	BLT end395
-loop394:
+	BLT end365
+loop364:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -673,7 +673,7 @@ loop394:
 	ADD R0<<2, R7, R12
 	MOVD R7, R13
 	MOVD k+16(FP), R14
-step396:
+step366:
 	PRFM 2048(R13), PLDL1KEEP
 	ADD $64, R13
 	FLDPQ 0(R11), (F18, F19)
@@ -706,12 +706,12 @@ step396:
 	ADD R1, R12
 	ADD R2, R11
 	SUB $1, R14
-	CBNZ R14, step396
+	CBNZ R14, step366
 	MOVD ldc+120(FP), R10
 	LSL $3, R10
 	MOVD keep+128(FP), R11
 	CMP $0, R11
-	BEQ skip397
+	BEQ skip367
 	MOVD R9, R11
 	FLDPQ 0(R11), (F18, F19)
 	FMOVQ 32(R11), F20
@@ -749,7 +749,7 @@ step396:
 	WORD $0x4e73d610 // VFADD V19.D2, V16.D2, V16.D2
 	WORD $0x4e74d631 // VFADD V20.D2, V17.D2, V17.D2
 	ADD R10, R11
-skip397:
+skip367:
 	FSTPQ (F0, F1), 0(R9)
 	FMOVQ F2, 32(R9)
 	ADD R10, R9
@@ -774,11 +774,11 @@ skip397:
 	ADD R10, R7
 	SUB $6, R8
 	CMP $6, R8
-	BGE loop394
-end395:
+	BGE loop364
+end365:
 	CMP $2, R8
-	BLT end399
-loop398:
+	BLT end369
+loop368:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -796,7 +796,7 @@ loop398:
 	ADD R5<<3, R10, R11
 	MOVD R7, R10
 	MOVD k+16(FP), R12
-step400:
+step370:
 	FLDPQ 0(R11), (F6, F7)
 	FMOVQ 32(R11), F8
 	FMOVD 0(R10), F9
@@ -810,12 +810,12 @@ step400:
 	ADD R1, R10
 	ADD R2, R11
 	SUB $1, R12
-	CBNZ R12, step400
+	CBNZ R12, step370
 	MOVD ldc+120(FP), R10
 	LSL $3, R10
 	MOVD keep+128(FP), R11
 	CMP $0, R11
-	BEQ skip401
+	BEQ skip371
 	MOVD R9, R11
 	FLDPQ 0(R11), (F6, F7)
 	FMOVQ 32(R11), F8
@@ -829,7 +829,7 @@ step400:
 	WORD $0x4e67d484 // VFADD V7.D2, V4.D2, V4.D2
 	WORD $0x4e68d4a5 // VFADD V8.D2, V5.D2, V5.D2
 	ADD R10, R11
-skip401:
+skip371:
 	FSTPQ (F0, F1), 0(R9)
 	FMOVQ F2, 32(R9)
 	ADD R10, R9
@@ -841,11 +841,11 @@ skip401:
 	ADD R10, R7
 	SUB $2, R8
 	CMP $2, R8
-	BGE loop398
-end399:
+	BGE loop368
+end369:
 	CMP $1, R8
-	BLT end403
-loop402:
+	BLT end373
+loop372:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -853,7 +853,7 @@ loop402:
 	ADD R5<<3, R10, R11
 	MOVD R7, R10
 	MOVD k+16(FP), R12
-step404:
+step374:
 	FLDPQ 0(R11), (F3, F4)
 	FMOVQ 32(R11), F5
 	FMOVD 0(R10), F6
@@ -863,12 +863,12 @@ step404:
 	ADD R1, R10
 	ADD R2, R11
 	SUB $1, R12
-	CBNZ R12, step404
+	CBNZ R12, step374
 	MOVD ldc+120(FP), R10
 	LSL $3, R10
 	MOVD keep+128(FP), R11
 	CMP $0, R11
-	BEQ skip405
+	BEQ skip375
 	MOVD R9, R11
 	FLDPQ 0(R11), (F3, F4)
 	FMOVQ 32(R11), F5
@@ -876,7 +876,7 @@ step404:
 	WORD $0x4e64d421 // VFADD V4.D2, V1.D2, V1.D2
 	WORD $0x4e65d442 // VFADD V5.D2, V2.D2, V2.D2
 	ADD R10, R11
-skip405:
+skip375:
 	FSTPQ (F0, F1), 0(R9)
 	FMOVQ F2, 32(R9)
 	ADD R10, R9
@@ -885,17 +885,17 @@ skip405:
 	ADD R10, R7
 	SUB $1, R8
 	CMP $1, R8
-	BGE loop402
-end403:
-	JMP chosen379
-fewer393:
+	BGE loop372
+end373:
+	JMP chosen349
+fewer363:
 	MOVD a_base+24(FP), R7
 	MOVD c_base+96(FP), R8
 	ADD R5<<3, R8, R9
 	MOVD m+0(FP), R8
 	CMP $6, R8
-	BLT end407
-loop406:
+	BLT end377
+loop376:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -935,7 +935,7 @@ loop406:
 	ADD R0<<2, R7, R12
 	MOVD R7, R13
 	MOVD k+16(FP), R14
-step408:
+step378:
 	PRFM 2048(R13), PLDL1KEEP
 	ADD $64, R13
 	FLDPQ 0(R11), (F18, F19)
@@ -968,12 +968,12 @@ step408:
 	ADD R1, R12
 	ADD R2, R11
 	SUB $1, R14
-	CBNZ R14, step408
+	CBNZ R14, step378
 	MOVD ldc+120(FP), R10
 	LSL $3, R10
 	MOVD keep+128(FP), R11
 	CMP $0, R11
-	BEQ skip409
+	BEQ skip379
 	MOVD R9, R11
 	FLDPQ 0(R11), (F18, F19)
 	FMOVD 32(R11), F20
@@ -1011,7 +1011,7 @@ step408:
 	WORD $0x4e73d610 // VFADD V19.D2, V16.D2, V16.D2
 	WORD $0x4e74d631 // VFADD V20.D2, V17.D2, V17.D2
 	ADD R10, R11
-skip409:
+skip379:
 	FSTPQ (F0, F1), 0(R9)
 	FMOVD F2, 32(R9)
 	ADD R10, R9
@@ -1036,11 +1036,11 @@ skip409:
 	ADD R10, R7
 	SUB $6, R8
 	CMP $6, R8
-	BGE loop406
-end407:
+	BGE loop376
+end377:
 	CMP $2, R8
-	BLT end411
-loop410:
+	BLT end381
+loop380:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1058,7 +1058,7 @@ loop410:
 	ADD R5<<3, R10, R11
 	MOVD R7, R10
 	MOVD k+16(FP), R12
-step412:
+step382:
 	FLDPQ 0(R11), (F6, F7)
 	FMOVD 32(R11), F8
 	FMOVD 0(R10), F9
@@ -1072,12 +1072,12 @@ step412:
 	ADD R1, R10
 	ADD R2, R11
 	SUB $1, R12
-	CBNZ R12, step412
+	CBNZ R12, step382
 	MOVD ldc+120(FP), R10
 	LSL $3, R10
 	MOVD keep+128(FP), R11
 	CMP $0, R11
-	BEQ skip413
+	BEQ skip383
 	MOVD R9, R11
 	FLDPQ 0(R11), (F6, F7)
 	FMOVD 32(R11), F8
@@ -1091,7 +1091,7 @@ step412:
 	WORD $0x4e67d484 // VFADD V7.D2, V4.D2, V4.D2
 	WORD $0x4e68d4a5 // VFADD V8.D2, V5.D2, V5.D2
 	ADD R10, R11
-skip413:
+skip383:
 	FSTPQ (F0, F1), 0(R9)
 	FMOVD F2, 32(R9)
 	ADD R10, R9
@@ -1103,11 +1103,11 @@ skip413:
 	ADD R10, R7
 	SUB $2, R8
 	CMP $2, R8
-	BGE loop410
-end411:
+	BGE loop380
+end381:
 	CMP $1, R8
-	BLT end415
-loop414:
+	BLT end385
+loop384:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1115,7 +1115,7 @@ loop414:
 	ADD R5<<3, R10, R11
 	MOVD R7, R10
 	MOVD k+16(FP), R12
-step416:
+step386:
 	FLDPQ 0(R11), (F3, F4)
 	FMOVD 32(R11), F5
 	FMOVD 0(R10), F6
@@ -1125,12 +1125,12 @@ step416:
 	ADD R1, R10
 	ADD R2, R11
 	SUB $1, R12
-	CBNZ R12, step416
+	CBNZ R12, step386
 	MOVD ldc+120(FP), R10
 	LSL $3, R10
 	MOVD keep+128(FP), R11
 	CMP $0, R11
-	BEQ skip417
+	BEQ skip387
 	MOVD R9, R11
 	FLDPQ 0(R11), (F3, F4)
 	FMOVD 32(R11), F5
@@ -1138,7 +1138,7 @@ step416:
 	WORD $0x4e64d421 // VFADD V4.D2, V1.D2, V1.D2
 	WORD $0x4e65d442 // VFADD V5.D2, V2.D2, V2.D2
 	ADD R10, R11
-skip417:
+skip387:
 	FSTPQ (F0, F1), 0(R9)
 	FMOVD F2, 32(R9)
 	ADD R10, R9
@@ -1147,22 +1147,22 @@ skip417:
 	ADD R10, R7
 	SUB $1, R8
 	CMP $1, R8
-	BGE loop414
-end415:
-chosen379:
-end366:
-	JMP chosen363
-fewer364:
+	BGE loop384
+end385:
+chosen349:
+end336:
+	JMP chosen333
+fewer334:
 	MOVD R6, R7
 	CMP $4, R7
-	BLT short418
+	BLT short388
 	MOVD a_base+24(FP), R6
 	MOVD c_base+96(FP), R8
 	ADD R5<<3, R8, R9
 	MOVD m+0(FP), R8
 	CMP $6, R8
-	BLT end421
-loop420:
+	BLT end391
+loop390:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1181,7 +1181,7 @@ loop420:
 	ADD R0<<2, R6, R12
 	MOVD R6, R13
 	MOVD k+16(FP), R14
-step422:
+step392:
 	PRFM 2048(R13), PLDL1KEEP
 	ADD $64, R13
 	FLDPQ 0(R11), (F12, F13)
@@ -1207,12 +1207,12 @@ step422:
 	ADD R1, R12
 	ADD R2, R11
 	SUB $1, R14
-	CBNZ R14, step422
+	CBNZ R14, step392
 	MOVD ldc+120(FP), R10
 	LSL $3, R10
 	MOVD keep+128(FP), R11
 	CMP $0, R11
-	BEQ skip423
+	BEQ skip393
 	MOVD R9, R11
 	FLDPQ 0(R11), (F12, F13)
 	WORD $0x4e6cd400 // VFADD V12.D2, V0.D2, V0.D2
@@ -1238,7 +1238,7 @@ step422:
 	WORD $0x4e6cd54a // VFADD V12.D2, V10.D2, V10.D2
 	WORD $0x4e6dd56b // VFADD V13.D2, V11.D2, V11.D2
 	ADD R10, R11
-skip423:
+skip393:
 	FSTPQ (F0, F1), 0(R9)
 	ADD R10, R9
 	FSTPQ (F2, F3), 0(R9)
@@ -1257,11 +1257,11 @@ skip423:
 	ADD R10, R6
 	SUB $6, R8
 	CMP $6, R8
-	BGE loop420
-end421:
+	BGE loop390
+end391:
 	CMP $2, R8
-	BLT end425
-loop424:
+	BLT end395
+loop394:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1270,7 +1270,7 @@ loop424:
 	ADD R5<<3, R10, R11
 	MOVD R6, R10
 	MOVD k+16(FP), R12
-step426:
+step396:
 	FLDPQ 0(R11), (F4, F5)
 	FMOVD 0(R10), F6
 	WORD $0x4fc61080 // VFMLA V6.D[0], V4.D2, V0.D2
@@ -1281,12 +1281,12 @@ step426:
 	ADD R1, R10
 	ADD R2, R11
 	SUB $1, R12
-	CBNZ R12, step426
+	CBNZ R12, step396
 	MOVD ldc+120(FP), R10
 	LSL $3, R10
 	MOVD keep+128(FP), R11
 	CMP $0, R11
-	BEQ skip427
+	BEQ skip397
 	MOVD R9, R11
 	FLDPQ 0(R11), (F4, F5)
 	WORD $0x4e64d400 // VFADD V4.D2, V0.D2, V0.D2
@@ -1296,7 +1296,7 @@ step426:
 	WORD $0x4e64d442 // VFADD V4.D2, V2.D2, V2.D2
 	WORD $0x4e65d463 // VFADD V5.D2, V3.D2, V3.D2
 	ADD R10, R11
-skip427:
+skip397:
 	FSTPQ (F0, F1), 0(R9)
 	ADD R10, R9
 	FSTPQ (F2, F3), 0(R9)
@@ -1306,18 +1306,18 @@ skip427:
 	ADD R10, R6
 	SUB $2, R8
 	CMP $2, R8
-	BGE loop424
-end425:
+	BGE loop394
+end395:
 	CMP $1, R8
-	BLT end429
-loop428:
+	BLT end399
+loop398:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD b_base+64(FP), R10
 	ADD R5<<3, R10, R11
 	MOVD R6, R10
 	MOVD k+16(FP), R12
-step430:
+step400:
 	FLDPQ 0(R11), (F2, F3)
 	FMOVD 0(R10), F4
 	WORD $0x4fc41040 // VFMLA V4.D[0], V2.D2, V0.D2
@@ -1325,18 +1325,18 @@ step430:
 	ADD R1, R10
 	ADD R2, R11
 	SUB $1, R12
-	CBNZ R12, step430
+	CBNZ R12, step400
 	MOVD ldc+120(FP), R10
 	LSL $3, R10
 	MOVD keep+128(FP), R11
 	CMP $0, R11
-	BEQ skip431
+	BEQ skip401
 	MOVD R9, R11
 	FLDPQ 0(R11), (F2, F3)
 	WORD $0x4e62d400 // VFADD V2.D2, V0.D2, V0.D2
 	WORD $0x4e63d421 // VFADD V3.D2, V1.D2, V1.D2
 	ADD R10, R11
-skip431:
+skip401:
 	FSTPQ (F0, F1), 0(R9)
 	ADD R10, R9
 	MOVD R0, R10
@@ -1344,19 +1344,19 @@ skip431:
 	ADD R10, R6
 	SUB $1, R8
 	CMP $1, R8
-	BGE loop428
-end429:
-	JMP end419
-short418:
+	BGE loop398
+end399:
+	JMP end389
+short388:
 	CMP $2, R7
-	BLE fewer433
+	BLE fewer403
 	MOVD a_base+24(FP), R6
 	MOVD c_base+96(FP), R8
 	ADD R5<<3, R8, R9
 	MOVD m+0(FP), R8
 	CMP $6, R8
-	BLT end435
-loop434:
+	BLT end405
+loop404:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1375,7 +1375,7 @@ loop434:
 	ADD R0<<2, R6, R12
 	MOVD R6, R13
 	MOVD k+16(FP), R14
-step436:
+step406:
 	PRFM 2048(R13), PLDL1KEEP
 	ADD $64, R13
 	FMOVQ 0(R11), F12
@@ -1402,12 +1402,12 @@ step436:
 	ADD R1, R12
 	ADD R2, R11
 	SUB $1, R14
-	CBNZ R14, step436
+	CBNZ R14, step406
 	MOVD ldc+120(FP), R10
 	LSL $3, R10
 	MOVD keep+128(FP), R11
 	CMP $0, R11
-	BEQ skip437
+	BEQ skip407
 	MOVD R9, R11
 	FMOVQ 0(R11), F12
 	FMOVD 16(R11), F13
@@ -1439,7 +1439,7 @@ step436:
 	WORD $0x4e6cd54a // VFADD V12.D2, V10.D2, V10.D2
 	WORD $0x4e6dd56b // VFADD V13.D2, V11.D2, V11.D2
 	ADD R10, R11
-skip437:
+skip407:
 	FMOVQ F0, 0(R9)
 	FMOVD F1, 16(R9)
 	ADD R10, R9
@@ -1464,11 +1464,11 @@ skip437:
 	ADD R10, R6
 	SUB $6, R8
 	CMP $6, R8
-	BGE loop434
-end435:
+	BGE loop404
+end405:
 	CMP $2, R8
-	BLT end439
-loop438:
+	BLT end409
+loop408:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1477,7 +1477,7 @@ loop438:
 	ADD R5<<3, R10, R11
 	MOVD R6, R10
 	MOVD k+16(FP), R12
-step440:
+step410:
 	FMOVQ 0(R11), F4
 	FMOVD 16(R11), F5
 	FMOVD 0(R10), F6
@@ -1489,12 +1489,12 @@ step440:
 	ADD R1, R10
 	ADD R2, R11
 	SUB $1, R12
-	CBNZ R12, step440
+	CBNZ R12, step410
 	MOVD ldc+120(FP), R10
 	LSL $3, R10
 	MOVD keep+128(FP), R11
 	CMP $0, R11
-	BEQ skip441
+	BEQ skip411
 	MOVD R9, R11
 	FMOVQ 0(R11), F4
 	FMOVD 16(R11), F5
@@ -1506,7 +1506,7 @@ step440:
 	WORD $0x4e64d442 // VFADD V4.D2, V2.D2, V2.D2
 	WORD $0x4e65d463 // VFADD V5.D2, V3.D2, V3.D2
 	ADD R10, R11
-skip441:
+skip411:
 	FMOVQ F0, 0(R9)
 	FMOVD F1, 16(R9)
 	ADD R10, R9
@@ -1518,18 +1518,18 @@ skip441:
 	ADD R10, R6
 	SUB $2, R8
 	CMP $2, R8
-	BGE loop438
-end439:
+	BGE loop408
+end409:
 	CMP $1, R8
-	BLT end443
-loop442:
+	BLT end413
+loop412:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD b_base+64(FP), R10
 	ADD R5<<3, R10, R11
 	MOVD R6, R10
 	MOVD k+16(FP), R12
-step444:
+step414:
 	FMOVQ 0(R11), F2
 	FMOVD 16(R11), F3
 	FMOVD 0(R10), F4
@@ -1538,19 +1538,19 @@ step444:
 	ADD R1, R10
 	ADD R2, R11
 	SUB $1, R12
-	CBNZ R12, step444
+	CBNZ R12, step414
 	MOVD ldc+120(FP), R10
 	LSL $3, R10
 	MOVD keep+128(FP), R11
 	CMP $0, R11
-	BEQ skip445
+	BEQ skip415
 	MOVD R9, R11
 	FMOVQ 0(R11), F2
 	FMOVD 16(R11), F3
 	WORD $0x4e62d400 // VFADD V2.D2, V0.D2, V0.D2
 	WORD $0x4e63d421 // VFADD V3.D2, V1.D2, V1.D2
 	ADD R10, R11
-skip445:
+skip415:
 	FMOVQ F0, 0(R9)
 	FMOVD F1, 16(R9)
 	ADD R10, R9
@@ -1559,19 +1559,19 @@ skip445:
 	ADD R10, R6
 	SUB $1, R8
 	CMP $1, R8
-	BGE loop442
-end443:
-	JMP chosen432
-fewer433:
+	BGE loop412
+end413:
+	JMP chosen402
+fewer403:
 	CMP $1, R7
-	BLE fewer446
+	BLE fewer416
 	MOVD a_base+24(FP), R6
 	MOVD c_base+96(FP), R7
 	ADD R5<<3, R7, R8
 	MOVD m+0(FP), R7
 	CMP $6, R7
-	BLT end448
-loop447:
+	BLT end418
+loop417:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1584,7 +1584,7 @@ loop447:
 	ADD R0<<2, R6, R11
 	MOVD R6, R12
 	MOVD k+16(FP), R13
-step449:
+step419:
 	PRFM 2048(R12), PLDL1KEEP
 	ADD $64, R12
 	FMOVQ 0(R10), F6
@@ -1604,12 +1604,12 @@ step449:
 	ADD R1, R11
 	ADD R2, R10
 	SUB $1, R13
-	CBNZ R13, step449
+	CBNZ R13, step419
 	MOVD ldc+120(FP), R9
 	LSL $3, R9
 	MOVD keep+128(FP), R10
 	CMP $0, R10
-	BEQ skip450
+	BEQ skip420
 	MOVD R8, R10
 	FMOVQ 0(R10), F6
 	WORD $0x4e66d400 // VFADD V6.D2, V0.D2, V0.D2
@@ -1629,7 +1629,7 @@ step449:
 	FMOVQ 0(R10), F6
 	WORD $0x4e66d4a5 // VFADD V6.D2, V5.D2, V5.D2
 	ADD R9, R10
-skip450:
+skip420:
 	FMOVQ F0, 0(R8)
 	ADD R9, R8
 	FMOVQ F1, 0(R8)
@@ -1648,18 +1648,18 @@ skip450:
 	ADD R9, R6
 	SUB $6, R7
 	CMP $6, R7
-	BGE loop447
-end448:
+	BGE loop417
+end418:
 	CMP $2, R7
-	BLT end452
-loop451:
+	BLT end422
+loop421:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD b_base+64(FP), R9
 	ADD R5<<3, R9, R10
 	MOVD R6, R9
 	MOVD k+16(FP), R11
-step453:
+step423:
 	FMOVQ 0(R10), F2
 	FMOVD 0(R9), F3
 	WORD $0x4fc31040 // VFMLA V3.D[0], V2.D2, V0.D2
@@ -1668,12 +1668,12 @@ step453:
 	ADD R1, R9
 	ADD R2, R10
 	SUB $1, R11
-	CBNZ R11, step453
+	CBNZ R11, step423
 	MOVD ldc+120(FP), R9
 	LSL $3, R9
 	MOVD keep+128(FP), R10
 	CMP $0, R10
-	BEQ skip454
+	BEQ skip424
 	MOVD R8, R10
 	FMOVQ 0(R10), F2
 	WORD $0x4e62d400 // VFADD V2.D2, V0.D2, V0.D2
@@ -1681,7 +1681,7 @@ step453:
 	FMOVQ 0(R10), F2
 	WORD $0x4e62d421 // VFADD V2.D2, V1.D2, V1.D2
 	ADD R9, R10
-skip454:
+skip424:
 	FMOVQ F0, 0(R8)
 	ADD R9, R8
 	FMOVQ F1, 0(R8)
@@ -1691,34 +1691,34 @@ skip454:
 	ADD R9, R6
 	SUB $2, R7
 	CMP $2, R7
-	BGE loop451
-end452:
+	BGE loop421
+end422:
 	CMP $1, R7
-	BLT end456
-loop455:
+	BLT end426
+loop425:
 	VMOVI $0, V0.B16
 	MOVD b_base+64(FP), R9
 	ADD R5<<3, R9, R10
 	MOVD R6, R9
 	MOVD k+16(FP), R11
-step457:
+step427:
 	FMOVQ 0(R10), F1
 	FMOVD 0(R9), F2
 	WORD $0x4fc21020 // VFMLA V2.D[0], V1.D2, V0.D2
 	ADD R1, R9
 	ADD R2, R10
 	SUB $1, R11
-	CBNZ R11, step457
+	CBNZ R11, step427
 	MOVD ldc+120(FP), R9
 	LSL $3, R9
 	MOVD keep+128(FP), R10
 	CMP $0, R10
-	BEQ skip458
+	BEQ skip428
 	MOVD R8, R10
 	FMOVQ 0(R10), F1
 	WORD $0x4e61d400 // VFADD V1.D2, V0.D2, V0.D2
 	ADD R9, R10
-skip458:
+skip428:
 	FMOVQ F0, 0(R8)
 	ADD R9, R8
 	MOVD R0, R9
@@ -1726,17 +1726,17 @@ skip458:
 	ADD R9, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop455
-end456:
-	JMP chosen432
-fewer446:
+	BGE loop425
+end426:
+	JMP chosen402
+fewer416:
 	MOVD a_base+24(FP), R6
 	MOVD c_base+96(FP), R7
 	ADD R5<<3, R7, R8
 	MOVD m+0(FP), R7
 	CMP $6, R7
-	BLT end460
-loop459:
+	BLT end430
+loop429:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1749,7 +1749,7 @@ loop459:
 	ADD R0<<2, R6, R11
 	MOVD R6, R12
 	MOVD k+16(FP), R13
-step461:
+step431:
 	PRFM 2048(R12), PLDL1KEEP
 	ADD $64, R12
 	FMOVD 0(R10), F6
@@ -1769,12 +1769,12 @@ step461:
 	ADD R1, R11
 	ADD R2, R10
 	SUB $1, R13
-	CBNZ R13, step461
+	CBNZ R13, step431
 	MOVD ldc+120(FP), R9
 	LSL $3, R9
 	MOVD keep+128(FP), R10
 	CMP $0, R10
-	BEQ skip462
+	BEQ skip432
 	MOVD R8, R10
 	FMOVD 0(R10), F6
 	WORD $0x4e66d400 // VFADD V6.D2, V0.D2, V0.D2
@@ -1794,7 +1794,7 @@ step461:
 	FMOVD 0(R10), F6
 	WORD $0x4e66d4a5 // VFADD V6.D2, V5.D2, V5.D2
 	ADD R9, R10
-skip462:
+skip432:
 	FMOVD F0, 0(R8)
 	ADD R9, R8
 	FMOVD F1, 0(R8)
@@ -1813,18 +1813,18 @@ skip462:
 	ADD R9, R6
 	SUB $6, R7
 	CMP $6, R7
-	BGE loop459
-end460:
+	BGE loop429
+end430:
 	CMP $2, R7
-	BLT end464
-loop463:
+	BLT end434
+loop433:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD b_base+64(FP), R9
 	ADD R5<<3, R9, R10
 	MOVD R6, R9
 	MOVD k+16(FP), R11
-step465:
+step435:
 	FMOVD 0(R10), F2
 	FMOVD 0(R9), F3
 	WORD $0x4fc31040 // VFMLA V3.D[0], V2.D2, V0.D2
@@ -1833,12 +1833,12 @@ step465:
 	ADD R1, R9
 	ADD R2, R10
 	SUB $1, R11
-	CBNZ R11, step465
+	CBNZ R11, step435
 	MOVD ldc+120(FP), R9
 	LSL $3, R9
 	MOVD keep+128(FP), R10
 	CMP $0, R10
-	BEQ skip466
+	BEQ skip436
 	MOVD R8, R10
 	FMOVD 0(R10), F2
 	WORD $0x4e62d400 // VFADD V2.D2, V0.D2, V0.D2
@@ -1846,7 +1846,7 @@ step465:
 	FMOVD 0(R10), F2
 	WORD $0x4e62d421 // VFADD V2.D2, V1.D2, V1.D2
 	ADD R9, R10
-skip466:
+skip436:
 	FMOVD F0, 0(R8)
 	ADD R9, R8
 	FMOVD F1, 0(R8)
@@ -1856,34 +1856,34 @@ skip466:
 	ADD R9, R6
 	SUB $2, R7
 	CMP $2, R7
-	BGE loop463
-end464:
+	BGE loop433
+end434:
 	CMP $1, R7
-	BLT end468
-loop467:
+	BLT end438
+loop437:
 	VMOVI $0, V0.B16
 	MOVD b_base+64(FP), R9
 	ADD R5<<3, R9, R10
 	MOVD R6, R9
 	MOVD k+16(FP), R11
-step469:
+step439:
 	FMOVD 0(R10), F1
 	FMOVD 0(R9), F2
 	WORD $0x4fc21020 // VFMLA V2.D[0], V1.D2, V0.D2
 	ADD R1, R9
 	ADD R2, R10
 	SUB $1, R11
-	CBNZ R11, step469
+	CBNZ R11, step439
 	MOVD ldc+120(FP), R9
 	LSL $3, R9
 	MOVD keep+128(FP), R10
 	CMP $0, R10
-	BEQ skip470
+	BEQ skip440
 	MOVD R8, R10
 	FMOVD 0(R10), F1
 	WORD $0x4e61d400 // VFADD V1.D2, V0.D2, V0.D2
 	ADD R9, R10
-skip470:
+skip440:
 	FMOVD F0, 0(R8)
 	ADD R9, R8
 	MOVD R0, R9
@@ -1891,15 +1891,15 @@ skip470:
 	ADD R9, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop467
-end468:
-chosen432:
-end419:
-chosen363:
+	BGE loop437
+end438:
+chosen402:
+end389:
+chosen333:
 	ADD $8, R5
 	MOVD n+8(FP), R6
 	CMP R6, R5
-	BLT strip362
+	BLT strip332
 	RET
 
 // func sparsePanelNEON(ptr []int, idx []int32, val, x []float64, ldx int, y []float64, ldy, width, minus int)
@@ -1913,11 +1913,11 @@ TEXT ·sparsePanelNEON(SB), NOSPLIT, $0-152
 	MOVD minus+144(FP), R4
 	MOVD width+136(FP), R5
 	CMP $4, R5
-	BLE fewer472
+	BLE fewer442
 	MOVD R5, R6
 	SUB $4, R6
 	CMP $4, R6
-	BLT short473
+	BLT short443
 	MOVD ptr_base+0(FP), R7
 	MOVD ptr_len+8(FP), R8
 	MOVD idx_base+24(FP), R9
@@ -1925,8 +1925,8 @@ TEXT ·sparsePanelNEON(SB), NOSPLIT, $0-152
 	MOVD 0(R7), R11
 	SUB $1, R8
 	CMP $1, R8
-	BLT end476
-loop475:
+	BLT end446
+loop445:
 	ADD $8, R7
 	MOVD 0(R7), R12
 	VMOVI $0, V0.B16
@@ -1934,8 +1934,8 @@ loop475:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	CMP R12, R11
-	BGE end478
-loop477:
+	BGE end448
+loop447:
 	MOVW (R9)(R11<<2), R13
 	MUL R1, R13
 	ADD R13<<0, R0, R14
@@ -1948,28 +1948,28 @@ loop477:
 	WORD $0x4fc810e3 // VFMLA V8.D[0], V7.D2, V3.D2
 	ADD $1, R11
 	CMP R12, R11
-	BLT loop477
-end478:
+	BLT loop447
+end448:
 	CMP $0, R4
-	BEQ skip479
+	BEQ skip449
 	FLDPQ 0(R2), (F4, F5)
 	FLDPQ 32(R2), (F6, F7)
 	WORD $0x4ee4d400 // VFSUB V4.D2, V0.D2, V0.D2
 	WORD $0x4ee5d421 // VFSUB V5.D2, V1.D2, V1.D2
 	WORD $0x4ee6d442 // VFSUB V6.D2, V2.D2, V2.D2
 	WORD $0x4ee7d463 // VFSUB V7.D2, V3.D2, V3.D2
-skip479:
+skip449:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R3, R2
 	SUB $1, R8
 	CMP $1, R8
-	BGE loop475
-end476:
-	JMP end474
-short473:
+	BGE loop445
+end446:
+	JMP end444
+short443:
 	CMP $2, R6
-	BLE fewer481
+	BLE fewer451
 	MOVD ptr_base+0(FP), R7
 	MOVD ptr_len+8(FP), R8
 	MOVD idx_base+24(FP), R9
@@ -1977,8 +1977,8 @@ short473:
 	MOVD 0(R7), R11
 	SUB $1, R8
 	CMP $1, R8
-	BLT end483
-loop482:
+	BLT end453
+loop452:
 	ADD $8, R7
 	MOVD 0(R7), R12
 	VMOVI $0, V0.B16
@@ -1986,8 +1986,8 @@ loop482:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	CMP R12, R11
-	BGE end485
-loop484:
+	BGE end455
+loop454:
 	MOVW (R9)(R11<<2), R13
 	MUL R1, R13
 	ADD R13<<0, R0, R14
@@ -2001,10 +2001,10 @@ loop484:
 	WORD $0x4fc810e3 // VFMLA V8.D[0], V7.D2, V3.D2
 	ADD $1, R11
 	CMP R12, R11
-	BLT loop484
-end485:
+	BLT loop454
+end455:
 	CMP $0, R4
-	BEQ skip486
+	BEQ skip456
 	FLDPQ 0(R2), (F4, F5)
 	FMOVQ 32(R2), F6
 	FMOVD 48(R2), F7
@@ -2012,19 +2012,19 @@ end485:
 	WORD $0x4ee5d421 // VFSUB V5.D2, V1.D2, V1.D2
 	WORD $0x4ee6d442 // VFSUB V6.D2, V2.D2, V2.D2
 	WORD $0x4ee7d463 // VFSUB V7.D2, V3.D2, V3.D2
-skip486:
+skip456:
 	FSTPQ (F0, F1), 0(R2)
 	FMOVQ F2, 32(R2)
 	FMOVD F3, 48(R2)
 	ADD R3, R2
 	SUB $1, R8
 	CMP $1, R8
-	BGE loop482
-end483:
-	JMP chosen480
-fewer481:
+	BGE loop452
+end453:
+	JMP chosen450
+fewer451:
 	CMP $1, R6
-	BLE fewer487
+	BLE fewer457
 	MOVD ptr_base+0(FP), R6
 	MOVD ptr_len+8(FP), R7
 	MOVD idx_base+24(FP), R8
@@ -2032,16 +2032,16 @@ fewer481:
 	MOVD 0(R6), R10
 	SUB $1, R7
 	CMP $1, R7
-	BLT end489
-loop488:
+	BLT end459
+loop458:
 	ADD $8, R6
 	MOVD 0(R6), R11
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	CMP R11, R10
-	BGE end491
-loop490:
+	BGE end461
+loop460:
 	MOVW (R8)(R10<<2), R12
 	MUL R1, R12
 	ADD R12<<0, R0, R13
@@ -2053,25 +2053,25 @@ loop490:
 	WORD $0x4fc610a2 // VFMLA V6.D[0], V5.D2, V2.D2
 	ADD $1, R10
 	CMP R11, R10
-	BLT loop490
-end491:
+	BLT loop460
+end461:
 	CMP $0, R4
-	BEQ skip492
+	BEQ skip462
 	FLDPQ 0(R2), (F3, F4)
 	FMOVQ 32(R2), F5
 	WORD $0x4ee3d400 // VFSUB V3.D2, V0.D2, V0.D2
 	WORD $0x4ee4d421 // VFSUB V4.D2, V1.D2, V1.D2
 	WORD $0x4ee5d442 // VFSUB V5.D2, V2.D2, V2.D2
-skip492:
+skip462:
 	FSTPQ (F0, F1), 0(R2)
 	FMOVQ F2, 32(R2)
 	ADD R3, R2
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop488
-end489:
-	JMP chosen480
-fewer487:
+	BGE loop458
+end459:
+	JMP chosen450
+fewer457:
 	MOVD ptr_base+0(FP), R6
 	MOVD ptr_len+8(FP), R7
 	MOVD idx_base+24(FP), R8
@@ -2079,16 +2079,16 @@ fewer487:
 	MOVD 0(R6), R10
 	SUB $1, R7
 	CMP $1, R7
-	BLT end494
-loop493:
+	BLT end464
+loop463:
 	ADD $8, R6
 	MOVD 0(R6), R11
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	CMP R11, R10
-	BGE end496
-loop495:
+	BGE end466
+loop465:
 	MOVW (R8)(R10<<2), R12
 	MUL R1, R12
 	ADD R12<<0, R0, R13
@@ -2100,30 +2100,30 @@ loop495:
 	WORD $0x4fc610a2 // VFMLA V6.D[0], V5.D2, V2.D2
 	ADD $1, R10
 	CMP R11, R10
-	BLT loop495
-end496:
+	BLT loop465
+end466:
 	CMP $0, R4
-	BEQ skip497
+	BEQ skip467
 	FLDPQ 0(R2), (F3, F4)
 	FMOVD 32(R2), F5
 	WORD $0x4ee3d400 // VFSUB V3.D2, V0.D2, V0.D2
 	WORD $0x4ee4d421 // VFSUB V4.D2, V1.D2, V1.D2
 	WORD $0x4ee5d442 // VFSUB V5.D2, V2.D2, V2.D2
-skip497:
+skip467:
 	FSTPQ (F0, F1), 0(R2)
 	FMOVD F2, 32(R2)
 	ADD R3, R2
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop493
-end494:
-chosen480:
-end474:
-	JMP chosen471
-fewer472:
+	BGE loop463
+end464:
+chosen450:
+end444:
+	JMP chosen441
+fewer442:
 	MOVD R5, R6
 	CMP $4, R6
-	BLT short498
+	BLT short468
 	MOVD ptr_base+0(FP), R5
 	MOVD ptr_len+8(FP), R7
 	MOVD idx_base+24(FP), R8
@@ -2131,15 +2131,15 @@ fewer472:
 	MOVD 0(R5), R10
 	SUB $1, R7
 	CMP $1, R7
-	BLT end501
-loop500:
+	BLT end471
+loop470:
 	ADD $8, R5
 	MOVD 0(R5), R11
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	CMP R11, R10
-	BGE end503
-loop502:
+	BGE end473
+loop472:
 	MOVW (R8)(R10<<2), R12
 	MUL R1, R12
 	ADD R12<<0, R0, R13
@@ -2149,24 +2149,24 @@ loop502:
 	WORD $0x4fc41061 // VFMLA V4.D[0], V3.D2, V1.D2
 	ADD $1, R10
 	CMP R11, R10
-	BLT loop502
-end503:
+	BLT loop472
+end473:
 	CMP $0, R4
-	BEQ skip504
+	BEQ skip474
 	FLDPQ 0(R2), (F2, F3)
 	WORD $0x4ee2d400 // VFSUB V2.D2, V0.D2, V0.D2
 	WORD $0x4ee3d421 // VFSUB V3.D2, V1.D2, V1.D2
-skip504:
+skip474:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R3, R2
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop500
-end501:
-	JMP end499
-short498:
+	BGE loop470
+end471:
+	JMP end469
+short468:
 	CMP $2, R6
-	BLE fewer506
+	BLE fewer476
 	MOVD ptr_base+0(FP), R5
 	MOVD ptr_len+8(FP), R7
 	MOVD idx_base+24(FP), R8
@@ -2174,15 +2174,15 @@ short498:
 	MOVD 0(R5), R10
 	SUB $1, R7
 	CMP $1, R7
-	BLT end508
-loop507:
+	BLT end478
+loop477:
 	ADD $8, R5
 	MOVD 0(R5), R11
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	CMP R11, R10
-	BGE end510
-loop509:
+	BGE end480
+loop479:
 	MOVW (R8)(R10<<2), R12
 	MUL R1, R12
 	ADD R12<<0, R0, R13
@@ -2193,26 +2193,26 @@ loop509:
 	WORD $0x4fc41061 // VFMLA V4.D[0], V3.D2, V1.D2
 	ADD $1, R10
 	CMP R11, R10
-	BLT loop509
-end510:
+	BLT loop479
+end480:
 	CMP $0, R4
-	BEQ skip511
+	BEQ skip481
 	FMOVQ 0(R2), F2
 	FMOVD 16(R2), F3
 	WORD $0x4ee2d400 // VFSUB V2.D2, V0.D2, V0.D2
 	WORD $0x4ee3d421 // VFSUB V3.D2, V1.D2, V1.D2
-skip511:
+skip481:
 	FMOVQ F0, 0(R2)
 	FMOVD F1, 16(R2)
 	ADD R3, R2
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop507
-end508:
-	JMP chosen505
-fewer506:
+	BGE loop477
+end478:
+	JMP chosen475
+fewer476:
 	CMP $1, R6
-	BLE fewer512
+	BLE fewer482
 	MOVD ptr_base+0(FP), R5
 	MOVD ptr_len+8(FP), R6
 	MOVD idx_base+24(FP), R7
@@ -2220,14 +2220,14 @@ fewer506:
 	MOVD 0(R5), R9
 	SUB $1, R6
 	CMP $1, R6
-	BLT end514
-loop513:
+	BLT end484
+loop483:
 	ADD $8, R5
 	MOVD 0(R5), R10
 	VMOVI $0, V0.B16
 	CMP R10, R9
-	BGE end516
-loop515:
+	BGE end486
+loop485:
 	MOVW (R7)(R9<<2), R11
 	MUL R1, R11
 	ADD R11<<0, R0, R12
@@ -2236,21 +2236,21 @@ loop515:
 	WORD $0x4fc21020 // VFMLA V2.D[0], V1.D2, V0.D2
 	ADD $1, R9
 	CMP R10, R9
-	BLT loop515
-end516:
+	BLT loop485
+end486:
 	CMP $0, R4
-	BEQ skip517
+	BEQ skip487
 	FMOVQ 0(R2), F1
 	WORD $0x4ee1d400 // VFSUB V1.D2, V0.D2, V0.D2
-skip517:
+skip487:
 	FMOVQ F0, 0(R2)
 	ADD R3, R2
 	SUB $1, R6
 	CMP $1, R6
-	BGE loop513
-end514:
-	JMP chosen505
-fewer512:
+	BGE loop483
+end484:
+	JMP chosen475
+fewer482:
 	MOVD ptr_base+0(FP), R5
 	MOVD ptr_len+8(FP), R6
 	MOVD idx_base+24(FP), R7
@@ -2258,14 +2258,14 @@ fewer512:
 	MOVD 0(R5), R9
 	SUB $1, R6
 	CMP $1, R6
-	BLT end519
-loop518:
+	BLT end489
+loop488:
 	ADD $8, R5
 	MOVD 0(R5), R10
 	VMOVI $0, V0.B16
 	CMP R10, R9
-	BGE end521
-loop520:
+	BGE end491
+loop490:
 	MOVW (R7)(R9<<2), R11
 	MUL R1, R11
 	FMOVD (R0)(R11), F1
@@ -2273,382 +2273,22 @@ loop520:
 	WORD $0x4fc21020 // VFMLA V2.D[0], V1.D2, V0.D2
 	ADD $1, R9
 	CMP R10, R9
-	BLT loop520
-end521:
+	BLT loop490
+end491:
 	CMP $0, R4
-	BEQ skip522
+	BEQ skip492
 	FMOVD 0(R2), F1
 	WORD $0x4ee1d400 // VFSUB V1.D2, V0.D2, V0.D2
-skip522:
+skip492:
 	FMOVD F0, 0(R2)
 	ADD R3, R2
 	SUB $1, R6
 	CMP $1, R6
-	BGE loop518
-end519:
-chosen505:
-end499:
-chosen471:
-	RET
-
-// func sparseSingleNEON(ptr []int, idx []int32, val, x, own, y, residuals []float32, ldr int, weights []float32, step *[3]float32)
-TEXT ·sparseSingleNEON(SB), NOSPLIT, $0-208
-	MOVD weights_len+184(FP), R0
-	CMP $32, R0
-	BLE fewer524
-	MOVD step+200(FP), R1
-	FMOVS 0(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVS 4(R1), F1
-	VDUP V1.S[0], V1.S4
-	FMOVS 8(R1), F2
-	VDUP V2.S[0], V2.S4
-	MOVD x_base+72(FP), R1
-	MOVD own_base+96(FP), R2
-	MOVD y_base+120(FP), R3
-	MOVD residuals_base+144(FP), R4
-	MOVD weights_base+176(FP), R5
-	MOVD ptr_base+0(FP), R6
-	MOVD ptr_len+8(FP), R7
-	MOVD idx_base+24(FP), R8
-	MOVD val_base+48(FP), R9
-	MOVD 0(R6), R10
-	SUB $1, R7
-	CMP $1, R7
-	BLT end526
-loop525:
-	ADD $8, R6
-	MOVD 0(R6), R11
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	VMOVI $0, V8.B16
-	VMOVI $0, V9.B16
-	VMOVI $0, V10.B16
-	VMOVI $0, V11.B16
-	VMOVI $0, V12.B16
-	VMOVI $0, V13.B16
-	VMOVI $0, V14.B16
-	CMP R11, R10
-	BGE end528
-loop527:
-	MOVW (R8)(R10<<2), R12
-	MOVD $192, R13
-	MUL R13, R12
-	ADD R12<<0, R1, R13
-	FLDPQ 0(R13), (F15, F16)
-	FLDPQ 32(R13), (F17, F18)
-	FLDPQ 64(R13), (F19, F20)
-	FLDPQ 96(R13), (F21, F22)
-	FLDPQ 128(R13), (F23, F24)
-	FLDPQ 160(R13), (F25, F26)
-	FMOVS (R9)(R10<<2), F27
-	WORD $0x4f9b11e3 // VFMLA V27.S[0], V15.S4, V3.S4
-	WORD $0x4f9b1204 // VFMLA V27.S[0], V16.S4, V4.S4
-	WORD $0x4f9b1225 // VFMLA V27.S[0], V17.S4, V5.S4
-	WORD $0x4f9b1246 // VFMLA V27.S[0], V18.S4, V6.S4
-	WORD $0x4f9b1267 // VFMLA V27.S[0], V19.S4, V7.S4
-	WORD $0x4f9b1288 // VFMLA V27.S[0], V20.S4, V8.S4
-	WORD $0x4f9b12a9 // VFMLA V27.S[0], V21.S4, V9.S4
-	WORD $0x4f9b12ca // VFMLA V27.S[0], V22.S4, V10.S4
-	WORD $0x4f9b12eb // VFMLA V27.S[0], V23.S4, V11.S4
-	WORD $0x4f9b130c // VFMLA V27.S[0], V24.S4, V12.S4
-	WORD $0x4f9b132d // VFMLA V27.S[0], V25.S4, V13.S4
-	WORD $0x4f9b134e // VFMLA V27.S[0], V26.S4, V14.S4
-	ADD $1, R10
-	CMP R11, R10
-	BLT loop527
-end528:
-	FLDPQ 0(R5), (F15, F16)
-	FLDPQ 0(R4), (F17, F18)
-	WORD $0x6e31ddf3 // VFMUL V17.S4, V15.S4, V19.S4
-	WORD $0x6e32de0f // VFMUL V18.S4, V16.S4, V15.S4
-	FLDPQ 0(R3), (F16, F17)
-	WORD $0x4e22ce13 // VFMLA V2.S4, V16.S4, V19.S4
-	WORD $0x4e22ce2f // VFMLA V2.S4, V17.S4, V15.S4
-	FLDPQ 0(R2), (F16, F17)
-	WORD $0x4e21ce13 // VFMLA V1.S4, V16.S4, V19.S4
-	WORD $0x4e21ce2f // VFMLA V1.S4, V17.S4, V15.S4
-	WORD $0x4e20cc73 // VFMLA V0.S4, V3.S4, V19.S4
-	WORD $0x4e20cc8f // VFMLA V0.S4, V4.S4, V15.S4
-	FSTPQ (F19, F15), 0(R3)
-	FLDPQ 32(R5), (F3, F4)
-	FLDPQ 32(R4), (F15, F16)
-	WORD $0x6e2fdc71 // VFMUL V15.S4, V3.S4, V17.S4
-	WORD $0x6e30dc83 // VFMUL V16.S4, V4.S4, V3.S4
-	FLDPQ 32(R3), (F4, F15)
-	WORD $0x4e22cc91 // VFMLA V2.S4, V4.S4, V17.S4
-	WORD $0x4e22cde3 // VFMLA V2.S4, V15.S4, V3.S4
-	FLDPQ 32(R2), (F4, F15)
-	WORD $0x4e21cc91 // VFMLA V1.S4, V4.S4, V17.S4
-	WORD $0x4e21cde3 // VFMLA V1.S4, V15.S4, V3.S4
-	WORD $0x4e20ccb1 // VFMLA V0.S4, V5.S4, V17.S4
-	WORD $0x4e20ccc3 // VFMLA V0.S4, V6.S4, V3.S4
-	FSTPQ (F17, F3), 32(R3)
-	FLDPQ 64(R5), (F3, F4)
-	FLDPQ 64(R4), (F5, F6)
-	WORD $0x6e25dc6f // VFMUL V5.S4, V3.S4, V15.S4
-	WORD $0x6e26dc83 // VFMUL V6.S4, V4.S4, V3.S4
-	FLDPQ 64(R3), (F4, F5)
-	WORD $0x4e22cc8f // VFMLA V2.S4, V4.S4, V15.S4
-	WORD $0x4e22cca3 // VFMLA V2.S4, V5.S4, V3.S4
-	FLDPQ 64(R2), (F4, F5)
-	WORD $0x4e21cc8f // VFMLA V1.S4, V4.S4, V15.S4
-	WORD $0x4e21cca3 // VFMLA V1.S4, V5.S4, V3.S4
-	WORD $0x4e20ccef // VFMLA V0.S4, V7.S4, V15.S4
-	WORD $0x4e20cd03 // VFMLA V0.S4, V8.S4, V3.S4
-	FSTPQ (F15, F3), 64(R3)
-	FLDPQ 96(R5), (F3, F4)
-	FLDPQ 96(R4), (F5, F6)
-	WORD $0x6e25dc67 // VFMUL V5.S4, V3.S4, V7.S4
-	WORD $0x6e26dc83 // VFMUL V6.S4, V4.S4, V3.S4
-	FLDPQ 96(R3), (F4, F5)
-	WORD $0x4e22cc87 // VFMLA V2.S4, V4.S4, V7.S4
-	WORD $0x4e22cca3 // VFMLA V2.S4, V5.S4, V3.S4
-	FLDPQ 96(R2), (F4, F5)
-	WORD $0x4e21cc87 // VFMLA V1.S4, V4.S4, V7.S4
-	WORD $0x4e21cca3 // VFMLA V1.S4, V5.S4, V3.S4
-	WORD $0x4e20cd27 // VFMLA V0.S4, V9.S4, V7.S4
-	WORD $0x4e20cd43 // VFMLA V0.S4, V10.S4, V3.S4
-	FSTPQ (F7, F3), 96(R3)
-	FLDPQ 128(R5), (F3, F4)
-	FLDPQ 128(R4), (F5, F6)
-	WORD $0x6e25dc67 // VFMUL V5.S4, V3.S4, V7.S4
-	WORD $0x6e26dc83 // VFMUL V6.S4, V4.S4, V3.S4
-	FLDPQ 128(R3), (F4, F5)
-	WORD $0x4e22cc87 // VFMLA V2.S4, V4.S4, V7.S4
-	WORD $0x4e22cca3 // VFMLA V2.S4, V5.S4, V3.S4
-	FLDPQ 128(R2), (F4, F5)
-	WORD $0x4e21cc87 // VFMLA V1.S4, V4.S4, V7.S4
-	WORD $0x4e21cca3 // VFMLA V1.S4, V5.S4, V3.S4
-	WORD $0x4e20cd67 // VFMLA V0.S4, V11.S4, V7.S4
-	WORD $0x4e20cd83 // VFMLA V0.S4, V12.S4, V3.S4
-	FSTPQ (F7, F3), 128(R3)
-	FLDPQ 160(R5), (F3, F4)
-	FLDPQ 160(R4), (F5, F6)
-	WORD $0x6e25dc67 // VFMUL V5.S4, V3.S4, V7.S4
-	WORD $0x6e26dc83 // VFMUL V6.S4, V4.S4, V3.S4
-	FLDPQ 160(R3), (F4, F5)
-	WORD $0x4e22cc87 // VFMLA V2.S4, V4.S4, V7.S4
-	WORD $0x4e22cca3 // VFMLA V2.S4, V5.S4, V3.S4
-	FLDPQ 160(R2), (F4, F5)
-	WORD $0x4e21cc87 // VFMLA V1.S4, V4.S4, V7.S4
-	WORD $0x4e21cca3 // VFMLA V1.S4, V5.S4, V3.S4
-	WORD $0x4e20cda7 // VFMLA V0.S4, V13.S4, V7.S4
-	WORD $0x4e20cdc3 // VFMLA V0.S4, V14.S4, V3.S4
-	FSTPQ (F7, F3), 160(R3)
-	ADD $192, R2
-	ADD $192, R3
-	MOVD ldr+168(FP), R11
-	LSL $2, R11
-	ADD R11, R4
-	SUB $1, R7
-	CMP $1, R7
-	BGE loop525
-end526:
-	JMP chosen523
-fewer524:
-	CMP $16, R0
-	BLE fewer529
-	MOVD step+200(FP), R0
-	FMOVS 0(R0), F0
-	VDUP V0.S[0], V0.S4
-	FMOVS 4(R0), F1
-	VDUP V1.S[0], V1.S4
-	FMOVS 8(R0), F2
-	VDUP V2.S[0], V2.S4
-	MOVD x_base+72(FP), R0
-	MOVD own_base+96(FP), R1
-	MOVD y_base+120(FP), R2
-	MOVD residuals_base+144(FP), R3
-	MOVD weights_base+176(FP), R4
-	MOVD ptr_base+0(FP), R5
-	MOVD ptr_len+8(FP), R6
-	MOVD idx_base+24(FP), R7
-	MOVD val_base+48(FP), R8
-	MOVD 0(R5), R9
-	SUB $1, R6
-	CMP $1, R6
-	BLT end531
-loop530:
-	ADD $8, R5
-	MOVD 0(R5), R10
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	VMOVI $0, V8.B16
-	VMOVI $0, V9.B16
-	VMOVI $0, V10.B16
-	CMP R10, R9
-	BGE end533
-loop532:
-	MOVW (R7)(R9<<2), R11
-	LSL $7, R11
-	ADD R11<<0, R0, R12
-	FLDPQ 0(R12), (F11, F12)
-	FLDPQ 32(R12), (F13, F14)
-	FLDPQ 64(R12), (F15, F16)
-	FLDPQ 96(R12), (F17, F18)
-	FMOVS (R8)(R9<<2), F19
-	WORD $0x4f931163 // VFMLA V19.S[0], V11.S4, V3.S4
-	WORD $0x4f931184 // VFMLA V19.S[0], V12.S4, V4.S4
-	WORD $0x4f9311a5 // VFMLA V19.S[0], V13.S4, V5.S4
-	WORD $0x4f9311c6 // VFMLA V19.S[0], V14.S4, V6.S4
-	WORD $0x4f9311e7 // VFMLA V19.S[0], V15.S4, V7.S4
-	WORD $0x4f931208 // VFMLA V19.S[0], V16.S4, V8.S4
-	WORD $0x4f931229 // VFMLA V19.S[0], V17.S4, V9.S4
-	WORD $0x4f93124a // VFMLA V19.S[0], V18.S4, V10.S4
-	ADD $1, R9
-	CMP R10, R9
-	BLT loop532
-end533:
-	FLDPQ 0(R4), (F11, F12)
-	FLDPQ 0(R3), (F13, F14)
-	WORD $0x6e2ddd6f // VFMUL V13.S4, V11.S4, V15.S4
-	WORD $0x6e2edd8b // VFMUL V14.S4, V12.S4, V11.S4
-	FLDPQ 0(R2), (F12, F13)
-	WORD $0x4e22cd8f // VFMLA V2.S4, V12.S4, V15.S4
-	WORD $0x4e22cdab // VFMLA V2.S4, V13.S4, V11.S4
-	FLDPQ 0(R1), (F12, F13)
-	WORD $0x4e21cd8f // VFMLA V1.S4, V12.S4, V15.S4
-	WORD $0x4e21cdab // VFMLA V1.S4, V13.S4, V11.S4
-	WORD $0x4e20cc6f // VFMLA V0.S4, V3.S4, V15.S4
-	WORD $0x4e20cc8b // VFMLA V0.S4, V4.S4, V11.S4
-	FSTPQ (F15, F11), 0(R2)
-	FLDPQ 32(R4), (F3, F4)
-	FLDPQ 32(R3), (F11, F12)
-	WORD $0x6e2bdc6d // VFMUL V11.S4, V3.S4, V13.S4
-	WORD $0x6e2cdc83 // VFMUL V12.S4, V4.S4, V3.S4
-	FLDPQ 32(R2), (F4, F11)
-	WORD $0x4e22cc8d // VFMLA V2.S4, V4.S4, V13.S4
-	WORD $0x4e22cd63 // VFMLA V2.S4, V11.S4, V3.S4
-	FLDPQ 32(R1), (F4, F11)
-	WORD $0x4e21cc8d // VFMLA V1.S4, V4.S4, V13.S4
-	WORD $0x4e21cd63 // VFMLA V1.S4, V11.S4, V3.S4
-	WORD $0x4e20ccad // VFMLA V0.S4, V5.S4, V13.S4
-	WORD $0x4e20ccc3 // VFMLA V0.S4, V6.S4, V3.S4
-	FSTPQ (F13, F3), 32(R2)
-	FLDPQ 64(R4), (F3, F4)
-	FLDPQ 64(R3), (F5, F6)
-	WORD $0x6e25dc6b // VFMUL V5.S4, V3.S4, V11.S4
-	WORD $0x6e26dc83 // VFMUL V6.S4, V4.S4, V3.S4
-	FLDPQ 64(R2), (F4, F5)
-	WORD $0x4e22cc8b // VFMLA V2.S4, V4.S4, V11.S4
-	WORD $0x4e22cca3 // VFMLA V2.S4, V5.S4, V3.S4
-	FLDPQ 64(R1), (F4, F5)
-	WORD $0x4e21cc8b // VFMLA V1.S4, V4.S4, V11.S4
-	WORD $0x4e21cca3 // VFMLA V1.S4, V5.S4, V3.S4
-	WORD $0x4e20cceb // VFMLA V0.S4, V7.S4, V11.S4
-	WORD $0x4e20cd03 // VFMLA V0.S4, V8.S4, V3.S4
-	FSTPQ (F11, F3), 64(R2)
-	FLDPQ 96(R4), (F3, F4)
-	FLDPQ 96(R3), (F5, F6)
-	WORD $0x6e25dc67 // VFMUL V5.S4, V3.S4, V7.S4
-	WORD $0x6e26dc83 // VFMUL V6.S4, V4.S4, V3.S4
-	FLDPQ 96(R2), (F4, F5)
-	WORD $0x4e22cc87 // VFMLA V2.S4, V4.S4, V7.S4
-	WORD $0x4e22cca3 // VFMLA V2.S4, V5.S4, V3.S4
-	FLDPQ 96(R1), (F4, F5)
-	WORD $0x4e21cc87 // VFMLA V1.S4, V4.S4, V7.S4
-	WORD $0x4e21cca3 // VFMLA V1.S4, V5.S4, V3.S4
-	WORD $0x4e20cd27 // VFMLA V0.S4, V9.S4, V7.S4
-	WORD $0x4e20cd43 // VFMLA V0.S4, V10.S4, V3.S4
-	FSTPQ (F7, F3), 96(R2)
-	ADD $128, R1
-	ADD $128, R2
-	MOVD ldr+168(FP), R10
-	LSL $2, R10
-	ADD R10, R3
-	SUB $1, R6
-	CMP $1, R6
-	BGE loop530
-end531:
-	JMP chosen523
-fewer529:
-	MOVD step+200(FP), R0
-	FMOVS 0(R0), F0
-	VDUP V0.S[0], V0.S4
-	FMOVS 4(R0), F1
-	VDUP V1.S[0], V1.S4
-	FMOVS 8(R0), F2
-	VDUP V2.S[0], V2.S4
-	MOVD x_base+72(FP), R0
-	MOVD own_base+96(FP), R1
-	MOVD y_base+120(FP), R2
-	MOVD residuals_base+144(FP), R3
-	MOVD weights_base+176(FP), R4
-	MOVD ptr_base+0(FP), R5
-	MOVD ptr_len+8(FP), R6
-	MOVD idx_base+24(FP), R7
-	MOVD val_base+48(FP), R8
-	MOVD 0(R5), R9
-	SUB $1, R6
-	CMP $1, R6
-	BLT end535
-loop534:
-	ADD $8, R5
-	MOVD 0(R5), R10
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	CMP R10, R9
-	BGE end537
-loop536:
-	MOVW (R7)(R9<<2), R11
-	LSL $6, R11
-	ADD R11<<0, R0, R12
-	FLDPQ 0(R12), (F7, F8)
-	FLDPQ 32(R12), (F9, F10)
-	FMOVS (R8)(R9<<2), F11
-	WORD $0x4f8b10e3 // VFMLA V11.S[0], V7.S4, V3.S4
-	WORD $0x4f8b1104 // VFMLA V11.S[0], V8.S4, V4.S4
-	WORD $0x4f8b1125 // VFMLA V11.S[0], V9.S4, V5.S4
-	WORD $0x4f8b1146 // VFMLA V11.S[0], V10.S4, V6.S4
-	ADD $1, R9
-	CMP R10, R9
-	BLT loop536
-end537:
-	FLDPQ 0(R4), (F7, F8)
-	FLDPQ 0(R3), (F9, F10)
-	WORD $0x6e29dceb // VFMUL V9.S4, V7.S4, V11.S4
-	WORD $0x6e2add07 // VFMUL V10.S4, V8.S4, V7.S4
-	FLDPQ 0(R2), (F8, F9)
-	WORD $0x4e22cd0b // VFMLA V2.S4, V8.S4, V11.S4
-	WORD $0x4e22cd27 // VFMLA V2.S4, V9.S4, V7.S4
-	FLDPQ 0(R1), (F8, F9)
-	WORD $0x4e21cd0b // VFMLA V1.S4, V8.S4, V11.S4
-	WORD $0x4e21cd27 // VFMLA V1.S4, V9.S4, V7.S4
-	WORD $0x4e20cc6b // VFMLA V0.S4, V3.S4, V11.S4
-	WORD $0x4e20cc87 // VFMLA V0.S4, V4.S4, V7.S4
-	FSTPQ (F11, F7), 0(R2)
-	FLDPQ 32(R4), (F3, F4)
-	FLDPQ 32(R3), (F7, F8)
-	WORD $0x6e27dc69 // VFMUL V7.S4, V3.S4, V9.S4
-	WORD $0x6e28dc83 // VFMUL V8.S4, V4.S4, V3.S4
-	FLDPQ 32(R2), (F4, F7)
-	WORD $0x4e22cc89 // VFMLA V2.S4, V4.S4, V9.S4
-	WORD $0x4e22cce3 // VFMLA V2.S4, V7.S4, V3.S4
-	FLDPQ 32(R1), (F4, F7)
-	WORD $0x4e21cc89 // VFMLA V1.S4, V4.S4, V9.S4
-	WORD $0x4e21cce3 // VFMLA V1.S4, V7.S4, V3.S4
-	WORD $0x4e20cca9 // VFMLA V0.S4, V5.S4, V9.S4
-	WORD $0x4e20ccc3 // VFMLA V0.S4, V6.S4, V3.S4
-	FSTPQ (F9, F3), 32(R2)
-	ADD $64, R1
-	ADD $64, R2
-	MOVD ldr+168(FP), R10
-	LSL $2, R10
-	ADD R10, R3
-	SUB $1, R6
-	CMP $1, R6
-	BGE loop534
-end535:
-chosen523:
+	BGE loop488
+end489:
+chosen475:
+end469:
+chosen441:
 	RET
 
 // func forwardNEON(strips [][4]int32, rows []int32, val, x []float64)
@@ -2659,11 +2299,11 @@ TEXT ·forwardNEON(SB), NOSPLIT, $0-96
 	MOVD val_base+48(FP), R3
 	MOVD x_base+72(FP), R4
 	CMP $1, R1
-	BLT end539
-loop538:
+	BLT end494
+loop493:
 	MOVW 4(R0), R5
 	CMP $3, R5
-	BLE fewer541
+	BLE fewer496
 	MOVW 0(R0), R6
 	LSL $6, R6
 	ADD R6<<0, R4, R7
@@ -2741,8 +2381,8 @@ loop538:
 	MOVW 8(R0), R6
 	MOVW 12(R0), R7
 	CMP $1, R7
-	BLT end543
-loop542:
+	BLT end498
+loop497:
 	MOVW (R2)(R6<<2), R8
 	PRFM 2048(R3), PLDL1KEEP
 	LSL $6, R8
@@ -2775,12 +2415,12 @@ loop542:
 	ADD $32, R3
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop542
-end543:
-	JMP chosen540
-fewer541:
+	BGE loop497
+end498:
+	JMP chosen495
+fewer496:
 	CMP $2, R5
-	BLE fewer544
+	BLE fewer499
 	MOVW 0(R0), R6
 	LSL $6, R6
 	ADD R6<<0, R4, R7
@@ -2833,8 +2473,8 @@ fewer541:
 	MOVW 8(R0), R6
 	MOVW 12(R0), R7
 	CMP $1, R7
-	BLT end546
-loop545:
+	BLT end501
+loop500:
 	MOVW (R2)(R6<<2), R8
 	PRFM 2048(R3), PLDL1KEEP
 	LSL $6, R8
@@ -2862,12 +2502,12 @@ loop545:
 	ADD $24, R3
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop545
-end546:
-	JMP chosen540
-fewer544:
+	BGE loop500
+end501:
+	JMP chosen495
+fewer499:
 	CMP $1, R5
-	BLE fewer547
+	BLE fewer502
 	MOVW 0(R0), R5
 	LSL $6, R5
 	ADD R5<<0, R4, R6
@@ -2900,8 +2540,8 @@ fewer544:
 	MOVW 8(R0), R5
 	MOVW 12(R0), R6
 	CMP $1, R6
-	BLT end549
-loop548:
+	BLT end504
+loop503:
 	MOVW (R2)(R5<<2), R7
 	PRFM 2048(R3), PLDL1KEEP
 	LSL $6, R7
@@ -2924,10 +2564,10 @@ loop548:
 	ADD $16, R3
 	SUB $1, R6
 	CMP $1, R6
-	BGE loop548
-end549:
-	JMP chosen540
-fewer547:
+	BGE loop503
+end504:
+	JMP chosen495
+fewer502:
 	MOVW 0(R0), R5
 	LSL $6, R5
 	ADD R5<<0, R4, R6
@@ -2945,8 +2585,8 @@ fewer547:
 	MOVW 8(R0), R5
 	MOVW 12(R0), R6
 	CMP $1, R6
-	BLT end551
-loop550:
+	BLT end506
+loop505:
 	MOVW (R2)(R5<<2), R7
 	PRFM 2048(R3), PLDL1KEEP
 	LSL $6, R7
@@ -2964,14 +2604,14 @@ loop550:
 	ADD $8, R3
 	SUB $1, R6
 	CMP $1, R6
-	BGE loop550
-end551:
-chosen540:
+	BGE loop505
+end506:
+chosen495:
 	ADD $16, R0
 	SUB $1, R1
 	CMP $1, R1
-	BGE loop538
-end539:
+	BGE loop493
+end494:
 	RET
 
 // func backwardNEON(strips [][4]int32, rows []int32, val, x []float64)
@@ -2988,12 +2628,12 @@ TEXT ·backwardNEON(SB), NOSPLIT, $0-96
 	LSL $4, R5
 	ADD R5, R0
 	CMP $1, R1
-	BLT end553
-loop552:
+	BLT end508
+loop507:
 	SUB $16, R0
 	MOVW 4(R0), R5
 	CMP $3, R5
-	BLE fewer555
+	BLE fewer510
 	MOVW 0(R0), R6
 	LSL $6, R6
 	ADD R6<<0, R4, R7
@@ -3010,8 +2650,8 @@ loop552:
 	ADD R8<<0, R7, R9
 	SUB $1, R9
 	CMP $1, R8
-	BLT end557
-loop556:
+	BLT end512
+loop511:
 	SUB $32, R3
 	MOVW (R2)(R9<<2), R7
 	MOVD R3, R10
@@ -3044,8 +2684,8 @@ loop556:
 	SUB $1, R9
 	SUB $1, R8
 	CMP $1, R8
-	BGE loop556
-end557:
+	BGE loop511
+end512:
 	SUB $80, R3
 	FMOVD 48(R3), F16
 	WORD $0x4fd01180 // VFMLA V16.D[0], V12.D2, V0.D2
@@ -3086,10 +2726,10 @@ end557:
 	FSTPQ (F6, F7), 96(R7)
 	FSTPQ (F0, F1), 0(R7)
 	FSTPQ (F2, F3), 32(R7)
-	JMP chosen554
-fewer555:
+	JMP chosen509
+fewer510:
 	CMP $2, R5
-	BLE fewer558
+	BLE fewer513
 	MOVW 0(R0), R6
 	LSL $6, R6
 	ADD R6<<0, R4, R7
@@ -3104,8 +2744,8 @@ fewer555:
 	ADD R8<<0, R7, R9
 	SUB $1, R9
 	CMP $1, R8
-	BLT end560
-loop559:
+	BLT end515
+loop514:
 	SUB $24, R3
 	MOVW (R2)(R9<<2), R7
 	MOVD R3, R10
@@ -3133,8 +2773,8 @@ loop559:
 	SUB $1, R9
 	SUB $1, R8
 	CMP $1, R8
-	BGE loop559
-end560:
+	BGE loop514
+end515:
 	SUB $48, R3
 	FMOVD 24(R3), F12
 	WORD $0x4fcc1100 // VFMLA V12.D[0], V8.D2, V0.D2
@@ -3158,10 +2798,10 @@ end560:
 	FSTPQ (F6, F7), 96(R7)
 	FSTPQ (F0, F1), 0(R7)
 	FSTPQ (F2, F3), 32(R7)
-	JMP chosen554
-fewer558:
+	JMP chosen509
+fewer513:
 	CMP $1, R5
-	BLE fewer561
+	BLE fewer516
 	MOVW 0(R0), R5
 	LSL $6, R5
 	ADD R5<<0, R4, R6
@@ -3174,8 +2814,8 @@ fewer558:
 	ADD R7<<0, R6, R8
 	SUB $1, R8
 	CMP $1, R7
-	BLT end563
-loop562:
+	BLT end518
+loop517:
 	SUB $16, R3
 	MOVW (R2)(R8<<2), R6
 	MOVD R3, R9
@@ -3198,8 +2838,8 @@ loop562:
 	SUB $1, R8
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop562
-end563:
+	BGE loop517
+end518:
 	SUB $24, R3
 	FMOVD 8(R3), F8
 	WORD $0x4fc81080 // VFMLA V8.D[0], V4.D2, V0.D2
@@ -3211,8 +2851,8 @@ end563:
 	FSTPQ (F6, F7), 96(R6)
 	FSTPQ (F0, F1), 0(R6)
 	FSTPQ (F2, F3), 32(R6)
-	JMP chosen554
-fewer561:
+	JMP chosen509
+fewer516:
 	MOVW 0(R0), R5
 	LSL $6, R5
 	ADD R5<<0, R4, R6
@@ -3223,8 +2863,8 @@ fewer561:
 	ADD R7<<0, R6, R8
 	SUB $1, R8
 	CMP $1, R7
-	BLT end565
-loop564:
+	BLT end520
+loop519:
 	SUB $8, R3
 	MOVW (R2)(R8<<2), R6
 	MOVD R3, R9
@@ -3242,17 +2882,17 @@ loop564:
 	SUB $1, R8
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop564
-end565:
+	BGE loop519
+end520:
 	SUB $8, R3
 	ADD R5<<0, R4, R6
 	FSTPQ (F0, F1), 0(R6)
 	FSTPQ (F2, F3), 32(R6)
-chosen554:
+chosen509:
 	SUB $1, R1
 	CMP $1, R1
-	BGE loop552
-end553:
+	BGE loop507
+end508:
 	RET
 
 // func dotNEON(x, y []float64) float64
@@ -3270,8 +2910,8 @@ TEXT ·dotNEON(SB), NOSPLIT, $0-56
 	MOVD x_len+8(FP), R2
 	MOVD $0, R3
 	CMP $16, R2
-	BLT end567
-loop566:
+	BLT end522
+loop521:
 	ADD R3<<3, R0, R4
 	FLDPQ 0(R4), (F8, F9)
 	ADD R3<<3, R1, R5
@@ -3293,11 +2933,11 @@ loop566:
 	ADD $16, R3
 	SUB $16, R2
 	CMP $16, R2
-	BGE loop566
-end567:
+	BGE loop521
+end522:
 	CMP $4, R2
-	BLT end569
-loop568:
+	BLT end524
+loop523:
 	ADD R3<<3, R0, R4
 	FLDPQ 0(R4), (F8, F9)
 	ADD R3<<3, R1, R4
@@ -3307,12 +2947,12 @@ loop568:
 	ADD $4, R3
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop568
-end569:
+	BGE loop523
+end524:
 	CMP $0, R2
-	BEQ skip570
+	BEQ skip525
 	CMP $2, R2
-	BLE fewer572
+	BLE fewer527
 	ADD R3<<3, R0, R4
 	FMOVQ 0(R4), F8
 	FMOVD 16(R4), F9
@@ -3321,22 +2961,22 @@ end569:
 	FMOVD 16(R4), F11
 	WORD $0x4e6acd00 // VFMLA V10.D2, V8.D2, V0.D2
 	WORD $0x4e6bcd21 // VFMLA V11.D2, V9.D2, V1.D2
-	JMP chosen571
-fewer572:
+	JMP chosen526
+fewer527:
 	CMP $1, R2
-	BLE fewer573
+	BLE fewer528
 	ADD R3<<3, R0, R2
 	FMOVQ 0(R2), F8
 	ADD R3<<3, R1, R2
 	FMOVQ 0(R2), F9
 	WORD $0x4e69cd00 // VFMLA V9.D2, V8.D2, V0.D2
-	JMP chosen571
-fewer573:
+	JMP chosen526
+fewer528:
 	FMOVD (R0)(R3<<3), F8
 	FMOVD (R1)(R3<<3), F9
 	WORD $0x4e69cd00 // VFMLA V9.D2, V8.D2, V0.D2
-chosen571:
-skip570:
+chosen526:
+skip525:
 	WORD $0x4e62d400 // VFADD V2.D2, V0.D2, V0.D2
 	WORD $0x4e63d421 // VFADD V3.D2, V1.D2, V1.D2
 	WORD $0x4e64d400 // VFADD V4.D2, V0.D2, V0.D2
@@ -3362,8 +3002,8 @@ TEXT ·sumNEON(SB), NOSPLIT, $0-32
 	MOVD x_len+8(FP), R1
 	MOVD $0, R2
 	CMP $16, R1
-	BLT end575
-loop574:
+	BLT end530
+loop529:
 	ADD R2<<3, R0, R3
 	FLDPQ 0(R3), (F8, F9)
 	WORD $0x4e68d400 // VFADD V8.D2, V0.D2, V0.D2
@@ -3380,11 +3020,11 @@ loop574:
 	ADD $16, R2
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop574
-end575:
+	BGE loop529
+end530:
 	CMP $4, R1
-	BLT end577
-loop576:
+	BLT end532
+loop531:
 	ADD R2<<3, R0, R3
 	FLDPQ 0(R3), (F8, F9)
 	WORD $0x4e68d400 // VFADD V8.D2, V0.D2, V0.D2
@@ -3392,30 +3032,30 @@ loop576:
 	ADD $4, R2
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop576
-end577:
+	BGE loop531
+end532:
 	CMP $0, R1
-	BEQ skip578
+	BEQ skip533
 	CMP $2, R1
-	BLE fewer580
+	BLE fewer535
 	ADD R2<<3, R0, R3
 	FMOVQ 0(R3), F8
 	FMOVD 16(R3), F9
 	WORD $0x4e68d400 // VFADD V8.D2, V0.D2, V0.D2
 	WORD $0x4e69d421 // VFADD V9.D2, V1.D2, V1.D2
-	JMP chosen579
-fewer580:
+	JMP chosen534
+fewer535:
 	CMP $1, R1
-	BLE fewer581
+	BLE fewer536
 	ADD R2<<3, R0, R1
 	FMOVQ 0(R1), F8
 	WORD $0x4e68d400 // VFADD V8.D2, V0.D2, V0.D2
-	JMP chosen579
-fewer581:
+	JMP chosen534
+fewer536:
 	FMOVD (R0)(R2<<3), F8
 	WORD $0x4e68d400 // VFADD V8.D2, V0.D2, V0.D2
-chosen579:
-skip578:
+chosen534:
+skip533:
 	WORD $0x4e62d400 // VFADD V2.D2, V0.D2, V0.D2
 	WORD $0x4e63d421 // VFADD V3.D2, V1.D2, V1.D2
 	WORD $0x4e64d400 // VFADD V4.D2, V0.D2, V0.D2
@@ -3436,8 +3076,8 @@ TEXT ·axpyNEON(SB), NOSPLIT, $0-56
 	MOVD x_len+40(FP), R2
 	MOVD $0, R3
 	CMP $16, R2
-	BLT end583
-loop582:
+	BLT end538
+loop537:
 	ADD R3<<3, R1, R4
 	FLDPQ 0(R4), (F1, F2)
 	ADD R3<<3, R0, R5
@@ -3463,11 +3103,11 @@ loop582:
 	ADD $16, R3
 	SUB $16, R2
 	CMP $16, R2
-	BGE loop582
-end583:
+	BGE loop537
+end538:
 	CMP $4, R2
-	BLT end585
-loop584:
+	BLT end540
+loop539:
 	ADD R3<<3, R1, R4
 	FLDPQ 0(R4), (F1, F2)
 	ADD R3<<3, R0, R5
@@ -3478,12 +3118,12 @@ loop584:
 	ADD $4, R3
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop584
-end585:
+	BGE loop539
+end540:
 	CMP $0, R2
-	BEQ skip586
+	BEQ skip541
 	CMP $2, R2
-	BLE fewer588
+	BLE fewer543
 	ADD R3<<3, R1, R4
 	FMOVQ 0(R4), F1
 	FMOVD 16(R4), F2
@@ -3494,24 +3134,24 @@ end585:
 	WORD $0x4e64cc02 // VFMLA V4.D2, V0.D2, V2.D2
 	FMOVQ F1, 0(R4)
 	FMOVD F2, 16(R4)
-	JMP chosen587
-fewer588:
+	JMP chosen542
+fewer543:
 	CMP $1, R2
-	BLE fewer589
+	BLE fewer544
 	ADD R3<<3, R1, R2
 	FMOVQ 0(R2), F1
 	ADD R3<<3, R0, R4
 	FMOVQ 0(R4), F2
 	WORD $0x4e62cc01 // VFMLA V2.D2, V0.D2, V1.D2
 	FMOVQ F1, 0(R2)
-	JMP chosen587
-fewer589:
+	JMP chosen542
+fewer544:
 	FMOVD (R1)(R3<<3), F1
 	FMOVD (R0)(R3<<3), F2
 	WORD $0x4e62cc01 // VFMLA V2.D2, V0.D2, V1.D2
 	FMOVD F1, (R1)(R3<<3)
-chosen587:
-skip586:
+chosen542:
+skip541:
 	RET
 
 // func scaleNEON(y []float64, alpha float64, x []float64)
@@ -3523,8 +3163,8 @@ TEXT ·scaleNEON(SB), NOSPLIT, $0-56
 	MOVD x_len+40(FP), R2
 	MOVD $0, R3
 	CMP $16, R2
-	BLT end591
-loop590:
+	BLT end546
+loop545:
 	ADD R3<<3, R0, R4
 	FLDPQ 0(R4), (F1, F2)
 	WORD $0x6e60dc23 // VFMUL V0.D2, V1.D2, V3.D2
@@ -3546,11 +3186,11 @@ loop590:
 	ADD $16, R3
 	SUB $16, R2
 	CMP $16, R2
-	BGE loop590
-end591:
+	BGE loop545
+end546:
 	CMP $4, R2
-	BLT end593
-loop592:
+	BLT end548
+loop547:
 	ADD R3<<3, R0, R4
 	FLDPQ 0(R4), (F1, F2)
 	WORD $0x6e60dc23 // VFMUL V0.D2, V1.D2, V3.D2
@@ -3560,12 +3200,12 @@ loop592:
 	ADD $4, R3
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop592
-end593:
+	BGE loop547
+end548:
 	CMP $0, R2
-	BEQ skip594
+	BEQ skip549
 	CMP $2, R2
-	BLE fewer596
+	BLE fewer551
 	ADD R3<<3, R0, R4
 	FMOVQ 0(R4), F1
 	FMOVD 16(R4), F2
@@ -3574,22 +3214,22 @@ end593:
 	ADD R3<<3, R1, R4
 	FMOVQ F3, 0(R4)
 	FMOVD F1, 16(R4)
-	JMP chosen595
-fewer596:
+	JMP chosen550
+fewer551:
 	CMP $1, R2
-	BLE fewer597
+	BLE fewer552
 	ADD R3<<3, R0, R2
 	FMOVQ 0(R2), F1
 	WORD $0x6e60dc22 // VFMUL V0.D2, V1.D2, V2.D2
 	ADD R3<<3, R1, R2
 	FMOVQ F2, 0(R2)
-	JMP chosen595
-fewer597:
+	JMP chosen550
+fewer552:
 	FMOVD (R0)(R3<<3), F1
 	WORD $0x6e60dc22 // VFMUL V0.D2, V1.D2, V2.D2
 	FMOVD F2, (R1)(R3<<3)
-chosen595:
-skip594:
+chosen550:
+skip549:
 	RET
 
 // func divideNEON(y []float64, alpha float64, x []float64)
@@ -3601,8 +3241,8 @@ TEXT ·divideNEON(SB), NOSPLIT, $0-56
 	MOVD x_len+40(FP), R2
 	MOVD $0, R3
 	CMP $16, R2
-	BLT end599
-loop598:
+	BLT end554
+loop553:
 	ADD R3<<3, R0, R4
 	FLDPQ 0(R4), (F1, F2)
 	WORD $0x6e60fc23 // VFDIV V0.D2, V1.D2, V3.D2
@@ -3624,11 +3264,11 @@ loop598:
 	ADD $16, R3
 	SUB $16, R2
 	CMP $16, R2
-	BGE loop598
-end599:
+	BGE loop553
+end554:
 	CMP $4, R2
-	BLT end601
-loop600:
+	BLT end556
+loop555:
 	ADD R3<<3, R0, R4
 	FLDPQ 0(R4), (F1, F2)
 	WORD $0x6e60fc23 // VFDIV V0.D2, V1.D2, V3.D2
@@ -3638,12 +3278,12 @@ loop600:
 	ADD $4, R3
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop600
-end601:
+	BGE loop555
+end556:
 	CMP $0, R2
-	BEQ skip602
+	BEQ skip557
 	CMP $2, R2
-	BLE fewer604
+	BLE fewer559
 	ADD R3<<3, R0, R4
 	FMOVQ 0(R4), F1
 	FMOVD 16(R4), F2
@@ -3652,22 +3292,22 @@ end601:
 	ADD R3<<3, R1, R4
 	FMOVQ F3, 0(R4)
 	FMOVD F1, 16(R4)
-	JMP chosen603
-fewer604:
+	JMP chosen558
+fewer559:
 	CMP $1, R2
-	BLE fewer605
+	BLE fewer560
 	ADD R3<<3, R0, R2
 	FMOVQ 0(R2), F1
 	WORD $0x6e60fc22 // VFDIV V0.D2, V1.D2, V2.D2
 	ADD R3<<3, R1, R2
 	FMOVQ F2, 0(R2)
-	JMP chosen603
-fewer605:
+	JMP chosen558
+fewer560:
 	FMOVD (R0)(R3<<3), F1
 	WORD $0x6e60fc22 // VFDIV V0.D2, V1.D2, V2.D2
 	FMOVD F2, (R1)(R3<<3)
-chosen603:
-skip602:
+chosen558:
+skip557:
 	RET
 
 // func rotateNEON(x, y []float64, cos, sin float64)
@@ -3681,8 +3321,8 @@ TEXT ·rotateNEON(SB), NOSPLIT, $0-64
 	MOVD x_len+8(FP), R2
 	MOVD $0, R3
 	CMP $4, R2
-	BLT end607
-loop606:
+	BLT end562
+loop561:
 	ADD R3<<3, R0, R4
 	FLDPQ 0(R4), (F2, F3)
 	ADD R3<<3, R1, R5
@@ -3700,12 +3340,12 @@ loop606:
 	ADD $4, R3
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop606
-end607:
+	BGE loop561
+end562:
 	CMP $0, R2
-	BEQ skip608
+	BEQ skip563
 	CMP $2, R2
-	BLE fewer610
+	BLE fewer565
 	ADD R3<<3, R0, R4
 	FMOVQ 0(R4), F2
 	FMOVD 16(R4), F3
@@ -3724,10 +3364,10 @@ end607:
 	FMOVD F7, 16(R4)
 	FMOVQ F8, 0(R5)
 	FMOVD F9, 16(R5)
-	JMP chosen609
-fewer610:
+	JMP chosen564
+fewer565:
 	CMP $1, R2
-	BLE fewer611
+	BLE fewer566
 	ADD R3<<3, R0, R2
 	FMOVQ 0(R2), F2
 	ADD R3<<3, R1, R4
@@ -3738,8 +3378,8 @@ fewer610:
 	WORD $0x4e61cc45 // VFMLA V1.D2, V2.D2, V5.D2
 	FMOVQ F4, 0(R2)
 	FMOVQ F5, 0(R4)
-	JMP chosen609
-fewer611:
+	JMP chosen564
+fewer566:
 	FMOVD (R0)(R3<<3), F2
 	FMOVD (R1)(R3<<3), F3
 	WORD $0x6e60dc44 // VFMUL V0.D2, V2.D2, V4.D2
@@ -3748,8 +3388,8 @@ fewer611:
 	WORD $0x4e61cc45 // VFMLA V1.D2, V2.D2, V5.D2
 	FMOVD F4, (R0)(R3<<3)
 	FMOVD F5, (R1)(R3<<3)
-chosen609:
-skip608:
+chosen564:
+skip563:
 	RET
 
 // func dotAxpy4NEON(a []float64, lda int, x, y, weights, dots []float64)
@@ -3781,8 +3421,8 @@ TEXT ·dotAxpy4NEON(SB), NOSPLIT, $0-128
 	MOVD x_len+40(FP), R3
 	MOVD $0, R7
 	CMP $4, R3
-	BLT end613
-loop612:
+	BLT end568
+loop567:
 	ADD R7<<3, R0, R8
 	FLDPQ 0(R8), (F12, F13)
 	ADD R7<<3, R1, R8
@@ -3815,12 +3455,12 @@ loop612:
 	ADD $4, R7
 	SUB $4, R3
 	CMP $4, R3
-	BGE loop612
-end613:
+	BGE loop567
+end568:
 	CMP $0, R3
-	BEQ skip614
+	BEQ skip569
 	CMP $2, R3
-	BLE fewer616
+	BLE fewer571
 	ADD R7<<3, R0, R8
 	FMOVQ 0(R8), F12
 	FMOVD 16(R8), F13
@@ -3857,10 +3497,10 @@ end613:
 	WORD $0x4e6bce2f // VFMLA V11.D2, V17.D2, V15.D2
 	FMOVQ F14, 0(R8)
 	FMOVD F15, 16(R8)
-	JMP chosen615
-fewer616:
+	JMP chosen570
+fewer571:
 	CMP $1, R3
-	BLE fewer617
+	BLE fewer572
 	ADD R7<<3, R0, R3
 	FMOVQ 0(R3), F12
 	ADD R7<<3, R1, R3
@@ -3882,8 +3522,8 @@ fewer616:
 	WORD $0x4e6ccdc6 // VFMLA V12.D2, V14.D2, V6.D2
 	WORD $0x4e6bcdcd // VFMLA V11.D2, V14.D2, V13.D2
 	FMOVQ F13, 0(R3)
-	JMP chosen615
-fewer617:
+	JMP chosen570
+fewer572:
 	FMOVD (R0)(R7<<3), F12
 	FMOVD (R1)(R7<<3), F13
 	FMOVD (R2)(R7<<3), F14
@@ -3899,8 +3539,8 @@ fewer617:
 	WORD $0x4e6ccd06 // VFMLA V12.D2, V8.D2, V6.D2
 	WORD $0x4e6bcd0d // VFMLA V11.D2, V8.D2, V13.D2
 	FMOVD F13, (R1)(R7<<3)
-chosen615:
-skip614:
+chosen570:
+skip569:
 	MOVD dots_base+104(FP), R0
 	WORD $0x4e61d400 // VFADD V1.D2, V0.D2, V0.D2
 	WORD $0x6e60d400 // VFADDP V0.D2, V0.D2, V0.D2
@@ -3939,8 +3579,8 @@ TEXT ·squareNEON(SB), NOSPLIT, $0-56
 	MOVD x_len+8(FP), R2
 	MOVD $0, R3
 	CMP $16, R2
-	BLT end619
-loop618:
+	BLT end574
+loop573:
 	ADD R3<<3, R0, R4
 	FLDPQ 0(R4), (F8, F9)
 	ADD R3<<3, R1, R5
@@ -3970,11 +3610,11 @@ loop618:
 	ADD $16, R3
 	SUB $16, R2
 	CMP $16, R2
-	BGE loop618
-end619:
+	BGE loop573
+end574:
 	CMP $4, R2
-	BLT end621
-loop620:
+	BLT end576
+loop575:
 	ADD R3<<3, R0, R4
 	FLDPQ 0(R4), (F8, F9)
 	ADD R3<<3, R1, R4
@@ -3986,12 +3626,12 @@ loop620:
 	ADD $4, R3
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop620
-end621:
+	BGE loop575
+end576:
 	CMP $0, R2
-	BEQ skip622
+	BEQ skip577
 	CMP $2, R2
-	BLE fewer624
+	BLE fewer579
 	ADD R3<<3, R0, R4
 	FMOVQ 0(R4), F8
 	FMOVD 16(R4), F9
@@ -4002,24 +3642,24 @@ end621:
 	WORD $0x4eebd528 // VFSUB V11.D2, V9.D2, V8.D2
 	WORD $0x4e6ccd80 // VFMLA V12.D2, V12.D2, V0.D2
 	WORD $0x4e68cd01 // VFMLA V8.D2, V8.D2, V1.D2
-	JMP chosen623
-fewer624:
+	JMP chosen578
+fewer579:
 	CMP $1, R2
-	BLE fewer625
+	BLE fewer580
 	ADD R3<<3, R0, R2
 	FMOVQ 0(R2), F8
 	ADD R3<<3, R1, R2
 	FMOVQ 0(R2), F9
 	WORD $0x4ee9d50a // VFSUB V9.D2, V8.D2, V10.D2
 	WORD $0x4e6acd40 // VFMLA V10.D2, V10.D2, V0.D2
-	JMP chosen623
-fewer625:
+	JMP chosen578
+fewer580:
 	FMOVD (R0)(R3<<3), F8
 	FMOVD (R1)(R3<<3), F9
 	WORD $0x4ee9d50a // VFSUB V9.D2, V8.D2, V10.D2
 	WORD $0x4e6acd40 // VFMLA V10.D2, V10.D2, V0.D2
-chosen623:
-skip622:
+chosen578:
+skip577:
 	WORD $0x4e62d400 // VFADD V2.D2, V0.D2, V0.D2
 	WORD $0x4e63d421 // VFADD V3.D2, V1.D2, V1.D2
 	WORD $0x4e64d400 // VFADD V4.D2, V0.D2, V0.D2
@@ -4053,7 +3693,7 @@ TEXT ·screenNEON(SB), NOSPLIT, $0-72
 	FLDPQ 0(R0), (F20, F21)
 	FLDPQ 32(R0), (F22, F23)
 	MOVD d+0(FP), R6
-step626:
+step581:
 	ADD $256, R0
 	FLDPQ 0(R0), (F24, F25)
 	FLDPQ 32(R0), (F26, F27)
@@ -4090,7 +3730,7 @@ step626:
 	ADD $4, R4
 	ADD $4, R5
 	SUB $1, R6
-	CBNZ R6, step626
+	CBNZ R6, step581
 	MOVD limits+56(FP), R0
 	MOVD hits+64(FP), R1
 	FMOVS 0(R0), F24
@@ -4233,7 +3873,7 @@ step626:
 	FLDPQ 64(R0), (F20, F21)
 	FLDPQ 96(R0), (F22, F23)
 	MOVD d+0(FP), R6
-step627:
+step582:
 	ADD $256, R0
 	FLDPQ 64(R0), (F24, F25)
 	FLDPQ 96(R0), (F26, F27)
@@ -4270,7 +3910,7 @@ step627:
 	ADD $4, R4
 	ADD $4, R5
 	SUB $1, R6
-	CBNZ R6, step627
+	CBNZ R6, step582
 	MOVD limits+56(FP), R0
 	MOVD hits+64(FP), R1
 	FMOVS 0(R0), F24
@@ -4413,7 +4053,7 @@ step627:
 	FLDPQ 128(R0), (F20, F21)
 	FLDPQ 160(R0), (F22, F23)
 	MOVD d+0(FP), R6
-step628:
+step583:
 	ADD $256, R0
 	FLDPQ 128(R0), (F24, F25)
 	FLDPQ 160(R0), (F26, F27)
@@ -4450,7 +4090,7 @@ step628:
 	ADD $4, R4
 	ADD $4, R5
 	SUB $1, R6
-	CBNZ R6, step628
+	CBNZ R6, step583
 	MOVD limits+56(FP), R0
 	MOVD hits+64(FP), R1
 	FMOVS 0(R0), F24
@@ -4593,7 +4233,7 @@ step628:
 	FLDPQ 192(R0), (F20, F21)
 	FLDPQ 224(R0), (F22, F23)
 	MOVD d+0(FP), R6
-step629:
+step584:
 	ADD $256, R0
 	FLDPQ 192(R0), (F24, F25)
 	FLDPQ 224(R0), (F26, F27)
@@ -4630,7 +4270,7 @@ step629:
 	ADD $4, R4
 	ADD $4, R5
 	SUB $1, R6
-	CBNZ R6, step629
+	CBNZ R6, step584
 	MOVD limits+56(FP), R0
 	MOVD hits+64(FP), R1
 	FMOVS 0(R0), F24
@@ -4762,8 +4402,8 @@ TEXT ·scatterNEON(SB), NOSPLIT, $0-88
 	MOVD src_base+32(FP), R2
 	MOVD $0, R3
 	CMP R1, R3
-	BGE end631
-loop630:
+	BGE end586
+loop585:
 	MOVW (R0)(R3<<2), R4
 	MOVD stride+24(FP), R5
 	MUL R5, R4
@@ -4775,14 +4415,14 @@ loop630:
 	MOVD R1, R5
 	SUB R4, R5
 	CMP $4, R5
-	BLT end633
-loop632:
+	BLT end588
+loop587:
 	MOVW (R0)(R4<<2), R7
 	ADD R4<<2, R0, R8
 	MOVW 12(R8), R9
 	SUB R7, R9
 	CMP $4, R9
-	BGE apart634
+	BGE apart589
 	ADD R4<<3, R2, R8
 	FLDPQ 0(R8), (F0, F1)
 	ADD R7<<3, R6, R8
@@ -4790,8 +4430,8 @@ loop632:
 	WORD $0x4e62d400 // VFADD V2.D2, V0.D2, V0.D2
 	WORD $0x4e63d421 // VFADD V3.D2, V1.D2, V1.D2
 	FSTPQ (F0, F1), 0(R8)
-	JMP next635
-apart634:
+	JMP next590
+apart589:
 	MOVW (R0)(R4<<2), R7
 	FMOVD (R2)(R4<<3), F0
 	FMOVD (R6)(R7<<3), F1
@@ -4814,15 +4454,15 @@ apart634:
 	FMOVD (R6)(R8<<3), F1
 	WORD $0x4e61d400 // VFADD V1.D2, V0.D2, V0.D2
 	FMOVD F0, (R6)(R8<<3)
-next635:
+next590:
 	ADD $4, R4
 	SUB $4, R5
 	CMP $4, R5
-	BGE loop632
-end633:
+	BGE loop587
+end588:
 	CMP $1, R5
-	BLT end637
-loop636:
+	BLT end592
+loop591:
 	MOVW (R0)(R4<<2), R7
 	FMOVD (R2)(R4<<3), F0
 	FMOVD (R6)(R7<<3), F1
@@ -4831,15 +4471,15 @@ loop636:
 	ADD $1, R4
 	SUB $1, R5
 	CMP $1, R5
-	BGE loop636
-end637:
+	BGE loop591
+end592:
 	MOVD R1, R4
 	LSL $3, R4
 	ADD R4, R2
 	ADD $1, R3
 	CMP R1, R3
-	BLT loop630
-end631:
+	BLT loop585
+end586:
 	RET
 
 // func sparseVectorNEON(ptr []int, idx []int32, val, x, y []float64, rows []int32, alpha float64, b []float64)
@@ -4858,8 +4498,8 @@ TEXT ·sparseVectorNEON(SB), NOSPLIT, $0-176
 	MOVD 0(R6), R10
 	SUB $1, R7
 	CMP $1, R7
-	BLT end639
-loop638:
+	BLT end594
+loop593:
 	ADD $8, R6
 	MOVD 0(R6), R11
 	ADD R10<<3, R9, R12
@@ -4867,17 +4507,17 @@ loop638:
 	ADD R10<<2, R8, R12
 	PRFM 2048(R12), PLDL1KEEP
 	CMP $0, R3
-	BEQ skip640
+	BEQ skip595
 	MOVW 0(R2), R12
 	MOVD R12, R4
 	ADD $4, R2
-skip640:
+skip595:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	SUB R10, R11
 	CMP $2, R11
-	BLT end642
-loop641:
+	BLT end597
+loop596:
 	MOVW (R8)(R10<<2), R12
 	FMOVD (R0)(R12<<3), F3
 	FMOVD (R9)(R10<<3), F4
@@ -4891,27 +4531,27 @@ loop641:
 	ADD $2, R10
 	SUB $2, R11
 	CMP $2, R11
-	BGE loop641
-end642:
+	BGE loop596
+end597:
 	CMP $0, R11
-	BEQ skip643
+	BEQ skip598
 	MOVW (R8)(R10<<2), R11
 	FMOVD (R0)(R11<<3), F3
 	FMOVD (R9)(R10<<3), F4
 	WORD $0x4fc41061 // VFMLA V4.D[0], V3.D2, V1.D2
 	ADD $1, R10
-skip643:
+skip598:
 	WORD $0x4e62d423 // VFADD V2.D2, V1.D2, V3.D2
 	WORD $0x6e60dc61 // VFMUL V0.D2, V3.D2, V1.D2
 	CMP $0, R1
-	BEQ skip644
+	BEQ skip599
 	FMOVD (R1)(R4<<3), F2
 	WORD $0x4e62d421 // VFADD V2.D2, V1.D2, V1.D2
-skip644:
+skip599:
 	FMOVD F1, (R5)(R4<<3)
 	ADD $1, R4
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop638
-end639:
+	BGE loop593
+end594:
 	RET

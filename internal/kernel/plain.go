@@ -51,7 +51,7 @@ func gemmGo(m, n, k int, a []float64, aRow, aCol int, b []float64, ldb int, c []
 }
 
 // gather returns Σ val[p]·x[idx[p]·ldx:] over eight columns, in halves as combination does.
-func gather[T float32 | float64](idx []int32, val, x []T, ldx int) (a, b, c, d, e, f, g, h T) {
+func gather(idx []int32, val, x []float64, ldx int) (a, b, c, d, e, f, g, h float64) {
 	val = val[:len(idx)]
 	for p, j := range idx {
 		at := int(j) * ldx
@@ -80,24 +80,6 @@ func sparsePanelGo(ptr []int, idx []int32, val, x []float64, ldx int, y []float6
 				sum += val[p] * x[int(j)*ldx+c]
 			}
 			out[c] = sum
-		}
-	}
-}
-
-func sparseSingleGo(
-	ptr []int, idx []int32, val, x, own, y, residuals []float32, ldr int, weights []float32, step *[3]float32,
-) {
-	width, a, b, c := len(weights), step[0], step[1], step[2]
-	for i := range len(ptr) - 1 {
-		for at := 0; at < width; at += Panel {
-			var sums [Panel]float32
-			cols, row := idx[ptr[i]:ptr[i+1]], val[ptr[i]:]
-			sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7] = gather(cols, row, x[at:], width)
-			out, own := y[i*width+at:][:Panel], own[i*width+at:][:Panel]
-			residuals, weights := residuals[i*ldr+at:][:Panel], weights[at:][:Panel]
-			for q, sum := range sums {
-				out[q] = weights[q]*residuals[q] + c*out[q] + b*own[q] + a*sum
-			}
 		}
 	}
 }

@@ -37,7 +37,6 @@ func main() {
 func (w *writer) kernels() {
 	w.gemm()
 	w.sparsePanel()
-	w.sparseSingle()
 	w.forward()
 	w.backward()
 	w.dot()

@@ -1,8 +1,5 @@
 package main
 
-// singleLines is the most cache lines in a row of kernel.SparseSingle.
-const singleLines = 3
-
 // compressed walks the rows of a sparse matrix, given by the arguments ptr, idx and val.
 type compressed struct {
 	*writer
@@ -52,41 +49,6 @@ func (w *writer) sparsePanel() {
 				w.add(y, ldy)
 			})
 		})
-	})
-}
-
-// sparseSingle has one loop for each number of cache lines in a row.
-func (w *writer) sparseSingle() {
-	const signature = "func(ptr []int, idx []int32, val, x, own, y, residuals []float32, " +
-		"ldr int, weights []float32, step *[3]float32)"
-	w.function("sparseSingle", signature, func() {
-		choose(w, w.length("weights"), singleLines, 2*panel, w.sparseSingleLines)
-	})
-}
-
-func (w *writer) sparseSingleLines(lines int) {
-	single, row := w.single(), wholes(lines*panel/w.lanes())
-	step, factors := w.integer("step"), make([]vec, 3)
-	for i := range factors {
-		factors[i] = single.broadcast(address{Base: step, Disp: 4 * i})
-	}
-	x, own, y := w.base("x"), w.base("own"), w.base("y")
-	residuals, weights := w.base("residuals"), w.base("weights")
-	rowBytes := number(lines * lineBytes)
-	w.eachRow(func(a compressed) {
-		sums := w.zeros(row)
-		a.gather(x, rowBytes, row, func(rowOfX []vec) { single.addScaled(sums, element(a.val, a.at, 4), rowOfX) })
-		for i, sum := range sums {
-			of := func(block gp) vec { return w.load(address{Base: block, Disp: i * w.bytes()}, whole) }
-			out := single.combine(of(weights), times, of(residuals))
-			single.apply(plusProduct, out, of(y), factors[2])
-			single.apply(plusProduct, out, of(own), factors[1])
-			single.apply(plusProduct, out, sum, factors[0])
-			w.store(out, address{Base: y, Disp: i * w.bytes()}, whole)
-		}
-		w.add(own, rowBytes)
-		w.add(y, rowBytes)
-		w.add(residuals, w.scaled(w.integer("ldr"), 4))
 	})
 }
 
