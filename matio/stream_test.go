@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/eigenwalk/eigenwalk"
 	"github.com/eigenwalk/eigenwalk/csr"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
@@ -179,4 +180,28 @@ func TestStreamsStop(t *testing.T) {
 	if _, err := s.Entries(t.Context(), refuse); err == nil || !strings.Contains(err.Error(), "changed") {
 		t.Errorf("a changed file: %v", err)
 	}
+}
+
+// A stream may name another of a file's faults than Read does, but must agree on whether it has any.
+func FuzzStream(f *testing.F) {
+	f.Add("from,to,weight\n1,2,0.5\n2,30,1\n30,1,2\n")
+	f.Add("# undirected\n1 2\n2 3\n1 3\n3 4\n")
+	f.Add("% sym\n% 3 3 3\n1\t2\t1,5\n2\t3\t2\n3\t3\t1\n")
+	f.Add(banner + "coordinate real symmetric\n3 3 3\n1 1 2\n2 1 1e-3\n3 2 4\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		o := Options{Settings: eigenwalk.Settings{MemoryLimit: 2e4}}
+		want, wantErr := Read(t.Context(), strings.NewReader(text), &o)
+		if errors.As(wantErr, new(*eigenwalk.MemoryError)) || wantErr == nil && want.Matrix == nil {
+			return
+		}
+		got, err := readStreamed(t, text, o, 24)
+		switch {
+		case errors.Is(err, ErrNoStream), errors.As(err, new(*eigenwalk.ArgumentError)):
+		case errors.As(wantErr, new(*eigenwalk.EntryError)): // duplicates whose sum overflows
+		case (err == nil) != (wantErr == nil):
+			t.Errorf("streamed: %v\nwhole:    %v", err, wantErr)
+		case err == nil && want.Matrix.NNZ() > 0 && describe(got) != describe(want):
+			t.Errorf("streamed: %.300s\nwhole:    %.300s", describe(got), describe(want))
+		}
+	})
 }

@@ -15,8 +15,11 @@ import (
 // vertices, and the flags of that command that would help.
 func (s *session) explain(err error, command string) string {
 	text := err.Error()
-	if _, ok := errors.AsType[*eigenwalk.InterfaceError](err); ok && command == "basis" {
-		return text + "; give it more memory, or use --parts for a basis in parts"
+	if _, ok := errors.AsType[*eigenwalk.InterfaceError](err); ok {
+		if command == "basis" {
+			return text + "; give it more memory, or use --parts for a basis in parts"
+		}
+		return text + "; give it more memory"
 	}
 	in := s.input
 	if in == nil {

@@ -223,3 +223,12 @@ func TestTheGuardEndsOnlyTheAttemptInMemory(t *testing.T) {
 		t.Errorf("the attempt ended with %v", err)
 	}
 }
+
+func TestANarrowTerminalKeepsTheCounts(t *testing.T) {
+	const stage = "pass 4 of about 9: improving the vectors, part 12 of 64, about 1m20s left"
+	for room, want := range map[int]string{90: stage, 52: "pass 4 of about 9, part 12 of 64, about 1m20s left", 6: "pass 4"} {
+		if got := shortened(stage, room); got != want {
+			t.Errorf("in %d columns: %q", room, got)
+		}
+	}
+}
