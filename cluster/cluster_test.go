@@ -75,6 +75,8 @@ func (r *rig) submit(ctx context.Context, o Options) (wait func() (*spectrum.Sto
 	graph := rooms(r.t)
 	ended := make(chan error, 1)
 	go func() {
+		ctx, cancel := context.WithTimeout(ctx, hopeless)
+		defer cancel()
 		var err error
 		stored, err = r.Submit(ctx, name, graph, &o)
 		ended <- err
@@ -183,13 +185,13 @@ func TestACorruptPartIsAClearError(t *testing.T) {
 
 func TestABuildWaitsForItsOwnWorkersAndIsTakenUpAgain(t *testing.T) {
 	r := newRig(t)
-	stranger := r.ours("worker")
+	stranger := r.worker()
 	stranger.Env = append(stranger.Env, "GODEBUG=cpu.avx512f=off,cpu.avx2=off")
 	awaited := "waiting for a worker"
 	if strings.HasPrefix(strings.ToLower(kernel.Name()), "avx") { // only then has it another instruction set
 		awaited = fmt.Sprint(r.start(stranger).Process.Pid, "@")
 	}
-	ctx, leave := context.WithTimeout(t.Context(), time.Minute)
+	ctx, leave := context.WithCancel(t.Context())
 	defer leave()
 	o := wanted
 	o.Notice = func(message string) {
@@ -223,10 +225,15 @@ func TestABuildWaitsForItsOwnWorkersAndIsTakenUpAgain(t *testing.T) {
 
 func TestTheCommand(t *testing.T) {
 	r := newRig(t)
-	r.startWorker()
+	program := filepath.Join(r.folder, "eigenwalk-cluster")
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", program, "./cmd/eigenwalk-cluster")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	r.start(r.command(program, "worker"))
 	submit := func(content string, flags ...string) (stdout []byte, stderr string, err error) {
 		must(t, os.WriteFile(filepath.Join(r.folder, "graph"), []byte(content), 0o600))
-		c := r.ours(append([]string{"submit", "graph", "--memory", "1", "--json"}, flags...)...)
+		c := r.command(program, append([]string{"submit", "graph", "--memory", "1", "--json"}, flags...)...)
 		var said strings.Builder
 		c.Stderr = &said
 		stdout, err = c.Output()

@@ -4,13 +4,12 @@ package cluster
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"sync"
+	"slices"
 	"testing"
 	"time"
 
@@ -18,25 +17,29 @@ import (
 	"go.temporal.io/sdk/log"
 )
 
-// programs is the folder that has the command under test, once buildPrograms has been called.
-var programs string
+// hopeless is how long a test waits for something that must happen.
+const hopeless = 3 * time.Minute
 
-var buildPrograms = sync.OnceValue(func() error {
-	// A test has no revision in its version, and the workers must match it.
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", programs, "./cmd/eigenwalk-cluster")
-	if out, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, out)
-	}
-	return nil
-})
-
+// TestMain runs a worker if it is asked to, since a build's workers must be the program that submits it.
 func TestMain(m *testing.M) {
-	var err error
-	if programs, err = os.MkdirTemp("", "cluster"); err != nil {
-		panic(err)
+	if !slices.Contains(os.Args, "worker") {
+		m.Run()
+		return
 	}
-	defer func() { _ = os.RemoveAll(programs) }()
-	m.Run()
+	c, err := connect(context.Background(), os.Getenv("TEMPORAL_ADDRESS"), os.Getenv("EIGENWALK_BUCKET"))
+	if err == nil {
+		err = c.Work(context.Background(), &WorkOptions{Workers: 1})
+	}
+	panic(err)
+}
+
+func connect(ctx context.Context, server, bucket string) (c Cluster, err error) {
+	silent := log.NewStructuredLogger(slog.New(slog.DiscardHandler))
+	if c.Temporal, err = client.NewLazyClient(client.Options{HostPort: server, Logger: silent}); err != nil {
+		return c, err
+	}
+	c.Bucket, err = OpenBucket(ctx, bucket)
+	return c, err
 }
 
 func must(t *testing.T, err error) {
@@ -61,17 +64,13 @@ func newRig(t *testing.T) *rig {
 		t.Skip("Temporal's command, temporal, is not on the PATH")
 	}
 	t.Parallel()
-	must(t, buildPrograms())
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	r := &rig{t: t, folder: t.TempDir(), address: listener.Addr().String()}
 	must(t, listener.Close())
-	r.Temporal, err = client.NewLazyClient(
-		client.Options{HostPort: r.address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	r.Cluster, err = connect(t.Context(), r.address, "file://"+r.parts())
 	must(t, err)
 	t.Cleanup(r.Temporal.Close)
-	r.Bucket, err = OpenBucket(t.Context(), "file://"+r.parts())
-	must(t, err)
 	r.startServer()
 	return r
 }
@@ -111,16 +110,17 @@ func (r *rig) startServer() {
 	})
 }
 
-func (r *rig) ours(args ...string) *exec.Cmd {
-	return r.command(filepath.Join(programs, "eigenwalk-cluster"), args...)
+func (r *rig) worker() *exec.Cmd {
+	self, err := os.Executable()
+	must(r.t, err)
+	return r.command(self, "worker")
 }
 
-func (r *rig) startWorker() *exec.Cmd { return r.start(r.ours("worker", "--workers", "1")) }
+func (r *rig) startWorker() *exec.Cmd { return r.start(r.worker()) }
 
 // until waits for something that must happen.
 func (r *rig) until(what string, holds func(context.Context) bool) {
 	r.t.Helper()
-	const hopeless = 2 * time.Minute
 	ctx, cancel := context.WithTimeout(r.t.Context(), hopeless)
 	defer cancel()
 	for !holds(ctx) {

@@ -226,7 +226,8 @@ func TestTheGuardEndsOnlyTheAttemptInMemory(t *testing.T) {
 
 func TestANarrowTerminalKeepsTheCounts(t *testing.T) {
 	const stage = "pass 4 of about 9: improving the vectors, part 12 of 64, about 1m20s left"
-	for room, want := range map[int]string{90: stage, 52: "pass 4 of about 9, part 12 of 64, about 1m20s left", 6: "pass 4"} {
+	const counts = "pass 4 of about 9, part 12 of 64, about 1m20s left"
+	for room, want := range map[int]string{90: stage, 52: counts, 6: "pass 4"} {
 		if got := shortened(stage, room); got != want {
 			t.Errorf("in %d columns: %q", room, got)
 		}
