@@ -296,10 +296,8 @@ func (c *coordinator) afterCounting() error {
 	found, _ := slices.BinarySearch(c.wanted(), s.Test)
 	if skipped := h.below() - found; skipped > 0 && s.Test > 0 {
 		c.discard(vectors, c.VectorsIn)
-		s.Width = min(s.Width+kernel.Panel, c.N-1)
-		s.Random = kernel.Panel * float64(c.Pass.Parts)
 		s.Strictness *= tightening
-		return c.moveShift(s.Shift)
+		return c.widen(kernel.Panel)
 	}
 	if err := c.fixSigns(); err != nil {
 		return err

@@ -192,6 +192,7 @@ func TestBasesMatchThoseInMemoryOnHardCases(t *testing.T) {
 	rooms, field := workload.Rooms(36, 1), workload.Lattice(60, 60)
 	uneven := scaled(field, func(i, j int) float64 { return 1 + float64((i+j)%7*(i%5)) })
 	split := workload.Union(workload.Lattice(30, 20), field, workload.Lattice(1), workload.Lattice(30, 20))
+	queues, _ := workload.Queues(30, 1, 1.2, 2)
 	type request = passes.Request
 	for name, c := range map[string]struct {
 		w *csr.Matrix
@@ -222,6 +223,9 @@ func TestBasesMatchThoseInMemoryOnHardCases(t *testing.T) {
 		"largest component":   {split, request{K: 5, Undirected: true, Component: "largest"}},
 		"directed components": {split, request{K: 9}},
 		"all of a tiny graph": {workload.EightStates(), request{K: 8}},
+		"far from zero":       {workload.BirthDeath(400, 0.6), request{K: 2}},
+		"in one corner":       {queues, request{K: 16, Laplacian: "combinatorial"}},
+		"islands":             {workload.Union(field, field, field, field), request{K: 20, Undirected: true}},
 		"two vertices":        {workload.Lattice(2), request{K: 2}},
 		"weakly coupled vertices": {
 			withTraps(field, 1e-13, 1000, 2000), request{K: 8, Undirected: true, Laplacian: "combinatorial"},

@@ -27,6 +27,9 @@ const (
 	// less than the factor slow. It then moves this share of the way to them.
 	farSpreads, slow, approach = 2, 0.1, 0.9
 
+	// A search crawls if a round gains less than this factor. It may then have this many times its vectors.
+	crawling, mostWidening = 0.4, 4
+
 	// hopeful is the predicted error, over that allowed, from which the vectors are expanded and checked.
 	hopeful = 0.3
 	// leastWeight keeps every vector within a few percent of the spaces, however little its residual asks.
@@ -155,12 +158,15 @@ func (c *coordinator) nextRound(projections []outcome, mayFinish bool) error {
 	if shift := c.betterShift(values, gain); shift != s.Shift {
 		return c.moveShift(shift)
 	}
+	if more := c.moreGuards(gain); more > 0 {
+		return c.widen(more)
+	}
 	return c.askToImprove(h, values, y, gain, predicted)
 }
 
 // checkResolved refuses values of which rounding leaves no right digit.
 func (c *coordinator) checkResolved() error {
-	hidden := 100 * spectral.ValueRounding * c.Search.Norm
+	hidden := spectral.ValueRounding * c.Search.Norm
 	if c.K > c.Components && c.wanted()[c.K-1] < hidden {
 		return invalid("the graph",
 			"has wanted eigenvalues below %.1e, which the rounding of its largest rows hides", hidden*c.Unit)
@@ -199,6 +205,28 @@ func (c *coordinator) moveShift(shift float64) error {
 	c.Search.Shift = shift
 	c.Search.Errors = nil
 	return c.ask(reducing, usualRounds+2)
+}
+
+// moreGuards returns how many vectors to add to a search that crawls, as where all the wanted ones lie in one part.
+func (c *coordinator) moreGuards(gain float64) int {
+	more := min(c.Search.Width, mostWidening*c.width()-c.Search.Width, c.N-1-c.Search.Width)
+	if gain < crawling || len(c.Search.Errors) < usualRounds || c.widerStep(more) > float64(c.Memory) {
+		return 0
+	}
+	return more
+}
+
+// widerStep returns the memory of a step with so many more vectors, and as many in its space.
+func (c *coordinator) widerStep(more int) float64 {
+	return c.Pass.StepBytes + 2*8*float64(more)*float64(slices.Max(c.between.Sizes))
+}
+
+// widen adds vectors, which start from random ones in each part.
+func (c *coordinator) widen(more int) error {
+	c.Pass.StepBytes = c.widerStep(more)
+	c.Search.Width = min(c.Search.Width+more, c.N-1)
+	c.Search.Random = float64(max(2*more, kernel.Panel*c.Pass.Parts))
+	return c.moveShift(c.Search.Shift)
 }
 
 func (c *coordinator) stalled() error {

@@ -254,6 +254,7 @@ func (e *element) improve() (o outcome, err error) {
 		return o, err
 	}
 	e.release(x)
+	o.Pivots = e.pivots
 	o.Projection = s.project(known)
 	return o, s.save()
 }

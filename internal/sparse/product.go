@@ -19,7 +19,7 @@ func (m *Matrix) MulVec(p *par.Pool, y, x []float64) {
 
 // MulRows sets y to the y.Rows rows of m·x that start at row first; with minus, to those less y.
 func (m *Matrix) MulRows(y, x dense.Matrix, first int, minus bool) {
-	for c := 0; c < x.Cols && x.Rows > 0; c += kernel.Panel {
+	for c := 0; c < x.Cols && x.Rows > 0 && y.Rows > 0; c += kernel.Panel {
 		ptr, width := m.Ptr[first:first+y.Rows+1], min(kernel.Panel, x.Cols-c)
 		kernel.SparsePanel(ptr, m.Idx, m.Val, x.Data[c:], x.Stride, y.Data[c:], y.Stride, width, minus)
 	}
