@@ -25,7 +25,7 @@ func (w *Walk) NewEvaluation() (*Evaluation, error) {
 	if err := w.Fits("the iteration", w.W.BandedBytes()+8*(restart+7)*float64(w.N)); err != nil {
 		return nil, err
 	}
-	s := w.sweeperOn(w.W.Banded(w.Pool, sparse.BandOptions{Scale: w.Steps()}), true)
+	s := w.sweeperOn(sparse.BandOptions{}, true)
 	s.finishRows()
 	return &Evaluation{newGMRES(s), slices.Repeat([]float64{1}, w.N)}, w.Err()
 }

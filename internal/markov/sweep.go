@@ -5,7 +5,6 @@ import (
 
 	"github.com/eigenwalk/eigenwalk/internal/kernel"
 	"github.com/eigenwalk/eigenwalk/internal/mem"
-	"github.com/eigenwalk/eigenwalk/internal/par"
 	"github.com/eigenwalk/eigenwalk/internal/sparse"
 )
 
@@ -32,10 +31,10 @@ type sweeper struct {
 
 // newSweeper returns the map whose fixed point is ψ. If the job is cancelled, that is undefined.
 func (w *Walk) newSweeper(gaussSeidel bool) *sweeper {
-	inflows := w.W.Banded(w.Pool, sparse.BandOptions{Scale: w.Steps(), Transposed: true, ByLength: true})
-	s := w.sweeperOn(inflows, gaussSeidel)
+	s := w.sweeperOn(sparse.BandOptions{Transposed: true, ByLength: true}, gaussSeidel)
 	if w.Teleports() {
-		s.jump, s.land = par.Fill(w.Pool, w.N, w.Jump), par.Fill(w.Pool, w.N, w.landsOn)
+		s.jump = w.fill(mem.Make[float64](w.Arena(), w.N), w.Jump)
+		s.land = w.fill(mem.Make[float64](w.Arena(), w.N), w.landsOn)
 	}
 	s.finishRows()
 	s.passes = s.worthwhilePasses()
@@ -57,21 +56,33 @@ func (s *sweeper) worthwhilePasses() int {
 }
 
 // sweeperOn returns a sweeper whose rows are yet to be finished.
-func (w *Walk) sweeperOn(steps *sparse.Banded, gaussSeidel bool) *sweeper {
-	return &sweeper{
+func (w *Walk) sweeperOn(steps sparse.BandOptions, gaussSeidel bool) *sweeper {
+	s := &sweeper{
 		Walk:        w,
-		Banded:      steps,
 		old:         mem.Make[float64](w.Arena(), w.N),
 		fresh:       mem.Make[float64](w.Arena(), w.N),
 		inflow:      mem.Make[float64](w.Arena(), w.N),
 		gaussSeidel: gaussSeidel && (w.N > 1 || w.Exit != nil),
 		passes:      1,
 	}
+	steps.Scale = w.fill(s.old, w.Step)
+	s.Banded = w.W.Banded(w.Pool, steps)
+	return s
+}
+
+// fill sets x to a function of the vertices, and returns it.
+func (w *Walk) fill(x []float64, f func(i int) float64) []float64 {
+	w.Ranges(w.N, grain, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			x[i] = f(i)
+		}
+	})
+	return x
 }
 
 func (s *sweeper) release() {
 	s.Banded.Release(s.Pool)
-	for _, x := range [][]float64{s.old, s.fresh, s.inflow} {
+	for _, x := range [][]float64{s.old, s.fresh, s.inflow, s.jump, s.land} {
 		mem.Release(s.Arena(), x)
 	}
 }

@@ -76,9 +76,21 @@ func (s *splitter) split() *Banded {
 	s.near = Matrix{Rows: m.Rows, Cols: m.Cols, Ptr: mem.Make[int](p.Arena(), m.Rows+1)}
 	s.near.allocate(p.Arena(), nearStart[s.Count()])
 	s.order = mem.Make[int32](p.Arena(), m.Rows)
-	s.Each(p, func(k, lo, hi int) { s.fill(k, s.layOutNear(lo, hi, nearStart[k]), nextFar[k]) })
+	scratch := par.FreeList[*[]int]{New: func() *[]int { return new([]int) }}
+	s.Each(p, func(k, lo, hi int) {
+		next := scratch.Take()
+		defer scratch.Return(next)
+		*next = mem.Resize(nil, *next, hi-lo+1)
+		s.layOutNear(*next, lo, hi, nearStart[k])
+		s.fill(k, (*next)[:hi-lo], nextFar[k])
+	})
 	longest := make([]int, s.Count())
-	s.Each(p, func(k, _, _ int) { longest[k] = s.longestIn(k) })
+	s.Each(p, func(k, lo, hi int) {
+		lengths := scratch.Take()
+		defer scratch.Return(lengths)
+		*lengths = mem.Resize(nil, *lengths, hi-lo+1)
+		longest[k] = s.longestIn(k, *lengths)
+	})
 	s.Longest = slices.Max(longest)
 	return &s.Banded
 }
@@ -106,10 +118,10 @@ func (s *splitter) target(i int, j int32) (row, col int32) {
 // countFar returns how many entries of m's band k go to each band of Far.
 func (s *splitter) countFar(k int) []int {
 	counts := make([]int, s.Count())
+	if s.Count() == 1 {
+		return counts
+	}
 	for from, to := range s.stretches(s.Bands[k], s.Bands[k+1]) {
-		if s.Count() == 1 {
-			break
-		}
 		for _, j := range s.m.Idx[s.m.Ptr[from]:s.m.Ptr[to]] {
 			counts[s.finder.bandOf(j)]++
 		}
@@ -124,10 +136,10 @@ func (s *splitter) countFar(k int) []int {
 	return counts
 }
 
-// layOutNear orders the rows of a band of Near, whose entries start at a place. It returns where each row starts.
-func (s *splitter) layOutNear(lo, hi, at int) (next []int) {
+// layOutNear orders the rows of a band of Near, whose entries start at a place. It sets next to where each row starts.
+func (s *splitter) layOutNear(next []int, lo, hi, at int) {
 	size := uint(hi - lo)
-	next = make([]int, size+1) // the last counts the far entries, which spares a branch
+	clear(next) // which has one more, to count the far entries and so spare a branch
 	for from, to := range s.stretches(lo, hi) {
 		if s.Transposed {
 			for _, j := range s.m.Idx[s.m.Ptr[from]:s.m.Ptr[to]] {
@@ -155,7 +167,6 @@ func (s *splitter) layOutNear(lo, hi, at int) (next []int) {
 		s.near.Ptr[lo+r+1] = at
 		order[r] += int32(lo)
 	}
-	return next[:size]
 }
 
 // fill puts the entries of m's band k in their places.
@@ -185,19 +196,19 @@ func (s *splitter) fill(k int, nextNear, nextFar []int) {
 	}
 }
 
-func (s *splitter) longestIn(k int) int {
+func (s *splitter) longestIn(k int, lengths []int) int {
 	if s.pool.Cancelled() {
 		return 0
 	}
 	lo, hi := s.Bands[k], s.Bands[k+1]
-	lengths := make([]int32, hi-lo+1)
+	clear(lengths)
 	for r := lo; r < hi; r++ {
-		lengths[int(s.order[r])-lo] = int32(s.near.Ptr[r+1] - s.near.Ptr[r])
+		lengths[int(s.order[r])-lo] = s.near.Ptr[r+1] - s.near.Ptr[r]
 	}
 	for _, e := range s.farIn(k) {
 		lengths[int(e.row)-lo]++
 	}
-	return int(slices.Max(lengths))
+	return slices.Max(lengths)
 }
 
 func (b *Banded) farIn(band int) []farEntry { return b.far[b.farStart[band]:b.farStart[band+1]] }
