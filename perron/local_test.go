@@ -67,3 +67,11 @@ func TestRootOfManyGroups(t *testing.T) {
 		t.Errorf("error %v and %d systems, or the vector depends on the workers", err, shared.Systems)
 	}
 }
+
+func TestRootWhereSlowModesAreEverywhere(t *testing.T) {
+	const length, width = 47_000, 3
+	want := 2*math.Cos(math.Pi/(length+1)) + 2*math.Cos(math.Pi/(width+1))
+	if got := provenRoot(t, workload.Lattice(length, width)).Root; math.Abs(got/want-1) > 1e-10 {
+		t.Errorf("the root is %v, want %v", got, want)
+	}
+}

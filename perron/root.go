@@ -32,7 +32,7 @@ type Eigenpair struct {
 	// below float64's range.
 	Vector []float64
 
-	Products int // with the matrix, in that class
+	Products int // with the matrix, in that class; a pass over every band counts as one
 	Systems  int // linear ones, after Arnoldi's method proved slow
 
 	exact []wide.Float
