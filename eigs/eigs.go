@@ -74,7 +74,7 @@ const (
 	Preconditioned Method = "preconditioned" // Lanczos on the inverse, by conjugate gradients
 	Filtered       Method = "filtered"       // Lanczos on a Chebyshev polynomial of the matrix
 	Lanczos        Method = "lanczos"        // Lanczos on the matrix itself
-	Outliers       Method = "outliers"       // Lanczos on one vector at a time, for values that stand apart
+	Outliers       Method = "outliers"       // Lanczos on one vector, for values that stand apart
 )
 
 // Options adjust a call. The zero value is the default.

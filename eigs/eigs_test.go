@@ -254,7 +254,7 @@ func TestALongFilteredSearchStaysOrthonormal(t *testing.T) {
 }
 
 func TestWideLevelsDoNotKeepATreeFromFactoring(t *testing.T) {
-	const n = 30_000
+	const n = 70_000
 	rng := job.Rand(1, 1)
 	tree := workload.Graph(n, func(add func(i, j int, v float64)) {
 		for v := 1; v < n; v++ {

@@ -11,11 +11,11 @@ import (
 )
 
 func TestValuesThatStandApartNeedNoBlock(t *testing.T) {
-	values := slices.Concat(ramp(2996, -1, 1), []float64{2, 3, 5, 9})
-	for k := 1; k <= 4; k++ {
+	values := slices.Concat(ramp(19_994, -1, 1), []float64{1.5, 1.8, 2, 3, 5, 90})
+	for _, k := range []int{1, 3, 6} {
 		s := hidden(t, k, values)
 		r, err := eigs.Largest(t.Context(), s.a, k, nil)
-		if err != nil || r.Method != eigs.Outliers || r.Products > 25*(k+1) {
+		if err != nil || r.Method != eigs.Outliers || r.Products > 100 {
 			t.Fatalf("k = %d: %+v, %v", k, r, err)
 		}
 		s.check(t, r, -1)

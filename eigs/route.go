@@ -30,15 +30,17 @@ const (
 	factoringShare = 0.5
 	// treeShare is the part of the least guess at that route within which a tree is ordered.
 	treeShare = 1.0 / 3
+	// quickEntries is the size below which that takes only milliseconds, and is always tried.
+	quickEntries = 200_000
 	// overrun is how many times its expected cost filtering may take before factoring is weighed again.
 	overrun = 3
 	// stiff is the √(top/cut) from which a polynomial costs more than a preconditioned solve. One that
 	// does as much for the search has about 1.5 times that degree.
 	stiff = pcg.Iterations * pcg.ProductsPerIteration / 1.5
-	// mostOutliers is the most pairs that are faster to find one at a time than by a block.
-	mostOutliers = 4
+	// mostOutliers is the most pairs that are likely to stand apart.
+	mostOutliers = 8
 	// outlierOrder is the order from which a few steps on one vector are small beside any other route.
-	outlierOrder = 2000
+	outlierOrder = 20_000
 )
 
 // plan is a route to the eigenpairs of a connected problem.
@@ -121,8 +123,7 @@ func (r *router) general() (plan, error) {
 	}
 	filtering := plan{method: Filtered, cost: r.filteringCost(r.measure().Depth)}
 	if known == nil && r.factoringGuess(r.measure()) > filtering.cost {
-		// Trees have wide levels too, but theirs fall apart.
-		if r.factoringGuess(graph.Shape{Width: graph.JoinedWidth(r.Pool, r.Matrix.Sparse)}) > filtering.cost {
+		if !r.mayBeTree(filtering.cost) {
 			return filtering, r.Err()
 		}
 		budget := min(factoringShare*filtering.cost, treeShare*r.factoringGuess(graph.Shape{}))
@@ -134,6 +135,13 @@ func (r *router) general() (plan, error) {
 		return filtering, err
 	}
 	return r.factoring()
+}
+
+// mayBeTree reports whether a graph with wide levels is worth an ordering that gives up early, in case
+// it can be factored within a budget. A tree's levels fall apart.
+func (r *router) mayBeTree(budget float64) bool {
+	m := r.Matrix.Sparse
+	return len(m.Idx) < quickEntries || r.factoringGuess(graph.Shape{Width: graph.JoinedWidth(r.Pool, m)}) <= budget
 }
 
 // watch returns the test of whether iterating has proved so stiff, or so much dearer than expected,

@@ -11,10 +11,12 @@ import (
 )
 
 const (
-	// mostSteps of one run hold less memory than the least search by blocks.
-	mostSteps = 64
+	// mostSteps of a run hold about as much memory as a search by blocks.
+	mostSteps = 96
 	// trialSteps pass before the Ritz values say how fast a run will be.
 	trialSteps = 10
+	// ghostly is the length, beside the locked vectors, of a Ritz vector that is rounding's copy of one.
+	ghostly = 0.5
 	// unlikely, over n, is a weight on one eigenvector that a random start is below once in 10,000 times.
 	unlikely = 1e-8
 )
@@ -28,8 +30,8 @@ type outliers struct {
 	squares float64 // of the residuals
 }
 
-// Outliers finds the k smallest pairs of a matrix, by a short run on one vector for each. A
-// last run then shows that nothing else lies at or below them. It gives up, as too slow, as soon as
+// Outliers finds the k smallest pairs of a matrix, by a short run on one vector. A
+// second run then shows that nothing else lies at or below them. It gives up, as too slow, as soon as
 // the values prove close to each other or to the rest: that is work for a block.
 func Outliers(p *spectral.Problem, k int) (spectral.Solution, error) {
 	o := &outliers{Problem: p}
@@ -42,13 +44,11 @@ func Outliers(p *spectral.Problem, k int) (spectral.Solution, error) {
 	if p.Fits("", 8*float64(p.N)*float64(mostSteps+1+2*k)) != nil {
 		return slow, nil
 	}
-	for found := range k {
-		if !o.lockNext(k) || p.Report("eigenvectors", float64(found+1)/float64(k+1)) != nil {
-			return slow, p.Err()
-		}
+	if !o.find(k) {
+		return slow, p.Err()
 	}
 	next, apart := o.nextValue()
-	if !apart || !slices.IsSorted(o.values) {
+	if !apart {
 		return slow, p.Err()
 	}
 	s := spectral.Solution{Next: next}
@@ -76,44 +76,56 @@ func (o *outliers) start() *Scalar {
 	return NewScalar(o.Problem, mul, o.vectors, o.vector(0), uint64(len(o.vectors)))
 }
 
-// lockNext finds the smallest pair beside the locked ones, and reports whether it could.
-func (o *outliers) lockNext(k int) bool {
+// find locks the k smallest Ritz pairs as they converge, and reports whether all did. A run loses
+// orthogonality only along converged vectors, so it goes on beside those (Parlett and Scott 1979).
+func (o *outliers) find(k int) bool {
 	run := o.start()
-	for m := 1; m <= mostSteps && o.Err() == nil; m++ {
+	for m := 1; m <= mostSteps && o.Report("eigenvectors", float64(len(o.values))/float64(k+1)) == nil; m++ {
 		run.Step(o.vector(m))
+		if run.Exhausted() {
+			return false
+		}
+		if m <= k {
+			continue
+		}
 		theta, weights, err := run.Ritz()
 		if err != nil {
 			return false
 		}
-		gap := theta[min(1, m-1)] - theta[0]
-		residual := math.Abs(run.betas[m-1] * weights.At(0, m-1))
-		// Each locked vector adds up to its own residual to a later one's.
-		target := o.Target(math.Abs(theta[0]), gap) / math.Sqrt(float64(k))
-		if residual <= target {
-			o.lock(theta[0], weights.Row(0), residual)
-			return true
+		residual := func(i int) float64 { return math.Abs(run.betas[m-1] * weights.At(i, m-1)) }
+		largest := spectral.Pairs{Values: theta[:k]}.Largest()
+		shortfall := func(i int) float64 { return math.Log(residual(i) / o.Target(largest, theta[k]-theta[i])) }
+		for i := len(o.values); i < k && shortfall(i) <= 0; i++ {
+			if !o.lock(theta[i], weights.Row(i), residual(i)) {
+				return false
+			}
+			run.locked = o.vectors
 		}
-		rate := ChebyshevRate(theta[0], theta[0]+gap, theta[m-1])
-		if run.Exhausted() || m >= trialSteps && !(math.Log(residual/target) <= rate*float64(mostSteps-m)) {
+		if len(o.values) == k {
+			return slices.IsSorted(o.values)
+		}
+		rate := ChebyshevRate(theta[k-1], theta[k], theta[m-1])
+		if m >= trialSteps && !(shortfall(k-1) <= rate*float64(mostSteps-m)) {
 			return false
 		}
 	}
 	return false
 }
 
-func (o *outliers) lock(value float64, weights []float64, residual float64) {
+// lock forms a Ritz vector, and reports whether it is a new one.
+func (o *outliers) lock(value float64, weights []float64, residual float64) bool {
 	x := mem.Floats[float64](o.Arena(), o.N)
 	o.Ranges(o.N, entryGrain, func(lo, hi int) {
 		for j, weight := range weights {
 			kernel.Axpy(x[lo:hi], weight, o.basis[j][lo:hi])
 		}
 	})
-	// The basis has lost some of its orthogonality.
 	s := Scalar{Problem: o.Problem, locked: o.vectors}
-	s.normalise(x, s.subtract(x, 0, x, x))
+	length := s.normalise(x, s.subtract(x, 0, x, x))
 	o.vectors = append(o.vectors, x)
 	o.values = append(o.values, value)
 	o.squares += residual * residual
+	return length > ghostly
 }
 
 // nextValue returns an upper estimate of the next eigenvalue. It reports whether that is so far above
