@@ -9,6 +9,7 @@ package wavelet
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -27,7 +28,7 @@ const patchSize = 24
 
 const (
 	// balanceTolerance allows for the rounding that builds up along a path of the spanning tree.
-	balanceTolerance = 1e-9
+	balanceTolerance = 2e-9
 	// widestRoot keeps the stationary weights, which are the roots' squares, within float64's range.
 	widestRoot = 1e150
 
@@ -128,57 +129,37 @@ func New(ctx context.Context, w *csr.Matrix, options *Options) (*Tree, error) {
 
 // symmetrise finds T, and returns how many of its eigenvalues T₀'s powers never damp.
 func (t *Tree) symmetrise(w *markov.Walk) (lasting int, err error) {
-	w.PairIn = nil // the tree keeps its pattern
-	pair := w.Paired()
-	steps := w.Steps()
-	// Detailed balance fixes the ratios of root along a spanning tree, and every other edge must agree.
-	t.root = make([]float64, w.N)
-	t.walk = pair.WithValues()
-	side := make([]bool, w.N)
-	for start := range t.root {
-		if t.root[start] != 0 {
-			continue
-		}
-		t.root[start] = 1
-		bipartite := true
-		for queue := []int{start}; len(queue) > 0; queue = queue[1:] {
-			if err := w.Err(); err != nil {
-				return 0, err
-			}
-			i := queue[0]
-			idx, out, back := pair.Both(i)
-			_, val := t.walk.Row(i)
-			for q, u := range idx {
-				there, home := out[q]*steps[i], back[q]*steps[u]
-				if there == 0 && home == 0 {
-					continue
-				}
-				root := t.root[i] * math.Sqrt(there/home)
-				if t.root[u] == 0 {
-					t.root[u], side[u] = root, !side[i]
-					queue = append(queue, int(u))
-				}
-				if !(math.Abs(t.root[u]/root-1) <= balanceTolerance && root > 1/widestRoot && root < widestRoot) {
-					return 0, &eigenwalk.EntryError{
-						Row:   i,
-						Col:   int(u),
-						Value: out[q],
-						Problem: "the flow along this edge does not match the flow back, " +
-							"or the flows span too wide a range; wavelets need a reversible walk",
-					}
-				}
-				val[q] = math.Sqrt(there * home)
-				bipartite = bipartite && side[u] != side[i]
-			}
-		}
-		if w.Degree[start] > 0 {
-			lasting++
-			if bipartite && t.eager {
-				lasting++
+	balance, err := w.DetailedBalance(balanceTolerance)
+	if e, oneWay := errors.AsType[*eigenwalk.EntryError](err); oneWay {
+		e.Problem += "; wavelets need a reversible walk"
+	}
+	if err != nil {
+		return 0, err
+	}
+	t.root = par.Fill(w.Pool, w.N, func(i int) float64 { return balance.Psi[i].Sqrt().Float64() })
+	for i, root := range t.root {
+		if !(root > 1/widestRoot && root < widestRoot) {
+			return 0, &eigenwalk.VertexError{
+				Vertex:  i,
+				Problem: "has a probability too far from the others' for wavelets",
 			}
 		}
 	}
-	return lasting, nil
+	w.PairIn = nil // the tree keeps its pattern
+	pair := w.Paired()
+	steps := w.Steps()
+	t.walk = pair.WithValues()
+	for i := range w.N {
+		idx, out, back := pair.Both(i)
+		_, val := t.walk.Row(i)
+		for q, u := range idx {
+			val[q] = math.Sqrt(out[q] * steps[i] * (back[q] * steps[u]))
+		}
+	}
+	if t.eager {
+		return balance.Components + balance.Bipartite, w.Err()
+	}
+	return balance.Components, w.Err()
 }
 
 // Dimensions returns the number of scaling functions at each level. Level 0 has one for each vertex.

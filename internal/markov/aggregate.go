@@ -1,7 +1,6 @@
 package markov
 
 import (
-	"math"
 	"slices"
 
 	"github.com/eigenwalk/eigenwalk/internal/multilevel"
@@ -124,32 +123,12 @@ func (w *Walk) exact(rates *sparse.Matrix) ([]float64, error) {
 	return NormalisedWide(nil, small.PerUnitTime(v)).Psi, nil
 }
 
-// reversibleStart returns ψ, in proportion, if the walk is reversible; and else nil. Detailed balance
-// fixes ψ along a spanning tree, and every other edge must agree (Kolmogorov's criterion).
+// reversibleStart returns ψ, in proportion, if the walk is reversible; and else nil.
 func (w *Walk) reversibleStart() []wide.Float {
 	const imbalance = 1e-3 // a chain that is reversible only to its printed digits still gains by this start
 	if w.Teleports() {
 		return nil
 	}
-	// The flow over an edge is its weight times the potential of the vertex that it leaves.
-	potential, seen := make([]wide.Float, w.N), make([]bool, w.N)
-	potential[0], seen[0] = wide.From(1), true
-	for queue := append(make([]int32, 0, w.N), 0); len(queue) > 0 && !w.Cancelled(); queue = queue[1:] {
-		i := queue[0]
-		idx, val := w.W.Row(int(i))
-		for q, j := range idx {
-			back := w.W.At(int(j), int(i))
-			if back == 0 {
-				return nil
-			}
-			balanced := potential[i].Mul(wide.From(val[q])).Div(wide.From(back))
-			if !seen[j] {
-				potential[j], seen[j] = balanced, true
-				queue = append(queue, j)
-			} else if j < i && math.Abs(balanced.Div(potential[j]).Float64()-1) > imbalance {
-				return nil
-			}
-		}
-	}
-	return par.Fill(w.Pool, w.N, func(i int) wide.Float { return potential[i].Mul(wide.From(w.Degree[i])) })
+	balance, _ := w.DetailedBalance(imbalance)
+	return balance.Psi
 }
