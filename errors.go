@@ -116,7 +116,8 @@ type InterfaceError struct {
 
 func (e *InterfaceError) Error() string {
 	return fmt.Sprintf("the graph has no small separators: the interface between its parts has about %d vertices, "+
-		"and needs %.3g GB of memory where the limit is %.3g GB", e.Vertices, float64(e.Needed)/1e9, float64(e.Limit)/1e9)
+		"and needs %.3g GB of memory where the limit is %.3g GB",
+		e.Vertices, float64(e.Needed)/1e9, float64(e.Limit)/1e9)
 }
 
 // DiskError reports work that was refused because it would not fit on a disk.
