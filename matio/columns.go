@@ -181,30 +181,20 @@ func (c *columns) numbers(k int) []float64 {
 // number gives numbers, in their order, to the names in some columns of names. It returns the
 // names, and each column's numbers; or the error of a cancelled job.
 func (c *columns) number(which ...int) (Label, [][]int32, error) {
-	// Each batch's texts that these columns use, and then the key that each stands for.
-	used := par.Map(c.Pool, len(c.batches), 1, func(i, _ int) map[int64]int64 {
-		texts := map[int64]int64{}
+	used := par.Map(c.Pool, len(c.batches), 1, func(i, _ int) []bool { // by batch and by its text
+		marks := make([]bool, len(c.batches[i].texts))
 		c.eachKeyOf(i, which, func(_ int, key int64) {
 			if key < 0 {
-				texts[key] = 0
+				marks[^key] = true
 			}
 		})
-		return texts
+		return marks
 	})
-	whole := true
-	watch := c.Watch()
-	for i, texts := range used {
-		for key := range texts {
-			if !whole || watch.Cancelled(1) {
-				break
-			}
-			texts[key], whole = c.wholeName(c.batches[i].texts[^key])
-		}
-	}
+	ids, whole := c.wholeNames(used)
 	if whole && strconv.IntSize < 64 { // a number that no int holds stays text
 		c.eachKey(which, func(batch int, key int64) {
 			if key < 0 {
-				key = used[batch][key]
+				key = ids[batch][^key]
 			}
 			whole = whole && int64(int(key)) == key
 		})
@@ -215,9 +205,9 @@ func (c *columns) number(which ...int) (Label, [][]int32, error) {
 	var label Label
 	var place func(batch int, key int64) int32
 	if whole {
-		label.Numbers, place = c.numberIDs(which, used)
+		label.Numbers, place = c.numberIDs(which, ids)
 	} else {
-		label.Text, place = c.numberTexts(which)
+		label.Text, place = c.numberTexts(which, used)
 	}
 	numbered := make([][]int32, len(which))
 	for w, k := range which {
@@ -233,6 +223,24 @@ func (c *columns) number(which ...int) (Label, [][]int32, error) {
 		})
 	}
 	return label, numbered, c.Err()
+}
+
+// wholeNames returns the number that each used text stands for, if all do.
+func (c *columns) wholeNames(used [][]bool) (ids [][]int64, whole bool) {
+	watch := c.Watch()
+	for i, marks := range used {
+		ids = append(ids, make([]int64, len(marks)))
+		for at, text := range c.batches[i].texts {
+			if !marks[at] {
+				continue
+			}
+			ids[i][at], whole = c.wholeName(text)
+			if !whole || watch.Cancelled(1) {
+				return nil, false
+			}
+		}
+	}
+	return ids, true
 }
 
 // eachKey visits the keys of some columns, until the job is cancelled.
@@ -276,10 +284,10 @@ func rank[K cmp.Ordered](p *par.Pool, places map[K]int32) []K {
 	return keys
 }
 
-func (c *columns) numberIDs(which []int, texts []map[int64]int64) (ids []int, place func(int, int64) int32) {
+func (c *columns) numberIDs(which []int, texts [][]int64) (ids []int, place func(int, int64) int32) {
 	id := func(batch int, key int64) int {
 		if key < 0 {
-			key = texts[batch][key]
+			key = texts[batch][^key]
 		}
 		return int(key)
 	}
@@ -302,14 +310,35 @@ func (c *columns) numberIDs(which []int, texts []map[int64]int64) (ids []int, pl
 	return ids, func(batch int, key int64) int32 { return places[id(batch, key)-lo] }
 }
 
-func (c *columns) numberTexts(which []int) (names []string, place func(int, int64) int32) {
-	text := func(batch int, key int64) string {
-		if key < 0 {
-			return c.batches[batch].texts[^key]
-		}
-		return strconv.FormatInt(key, 10)
-	}
+// numberTexts looks a text up once for each batch that has it, rather than for each row.
+func (c *columns) numberTexts(which []int, used [][]bool) (names []string, place func(int, int64) int32) {
 	places := map[string]int32{}
-	c.eachKey(which, func(batch int, key int64) { places[text(batch, key)] = 0 })
-	return rank(c.Pool, places), func(batch int, key int64) int32 { return places[text(batch, key)] }
+	watch := c.Watch()
+	for i, b := range c.batches {
+		for at, text := range b.texts {
+			if used[i][at] && !watch.Cancelled(1) {
+				places[text] = 0
+			}
+		}
+	}
+	c.eachKey(which, func(_ int, key int64) {
+		if key >= 0 {
+			places[strconv.FormatInt(key, 10)] = 0
+		}
+	})
+	names = rank(c.Pool, places)
+	ofTexts := par.Map(c.Pool, len(c.batches), 1, func(i, _ int) []int32 {
+		found := make([]int32, len(c.batches[i].texts))
+		watch := c.Watch()
+		for at := 0; at < len(found) && !watch.Cancelled(1); at++ {
+			found[at] = places[c.batches[i].texts[at]]
+		}
+		return found
+	})
+	return names, func(batch int, key int64) int32 {
+		if key < 0 {
+			return ofTexts[batch][^key]
+		}
+		return places[strconv.FormatInt(key, 10)]
+	}
 }

@@ -149,15 +149,17 @@ func (r reader) traLines(text []byte) (traHeader, []traLine, error) {
 		return h, nil, err
 	}
 	chunks, count := l.split(r.Pool)
-	bytesPerLine := 200.0 // a traLine twice over, with room to grow, and its entry
+	bytesPerLine := 100.0 // a traLine, and its entry
 	if h.model == "mdp" {
 		bytesPerLine += 100 // its sample, and its choice's places in the maps
 	}
 	if err := r.Fits("reading the transitions", bytesPerLine*float64(count)); err != nil {
 		return h, nil, err
 	}
+	list := make([]traLine, count)
 	pieces := make([][]traLine, len(chunks))
 	err = par.First(par.Map(r.Pool, len(chunks), 1, func(c, _ int) error {
+		pieces[c] = list[chunks[c].first:][:0]
 		for line, ok := chunks[c].content("#"); ok; line, ok = chunks[c].content("#") {
 			t, err := h.parse(line, chunks[c].number)
 			if err != nil {
@@ -170,7 +172,10 @@ func (r reader) traLines(text []byte) (traHeader, []traLine, error) {
 	if err != nil {
 		return h, nil, err
 	}
-	list := slices.Concat(pieces...)
+	list = list[:0]
+	for _, piece := range pieces { // closes the gaps that comments leave
+		list = append(list, piece...)
+	}
 	if h.counted && len(list) != h.transitions {
 		return h, nil, fault(0, "the header counts %d transitions, but the file has %d; is it cut short?",
 			h.transitions, len(list))
