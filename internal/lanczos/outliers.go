@@ -17,8 +17,8 @@ const (
 	trialSteps = 10
 	// ghostly is the length, beside the locked vectors, of a Ritz vector that is rounding's copy of one.
 	ghostly = 0.5
-	// unlikely, over n, is a weight on one eigenvector that a random start is below once in 10,000 times.
-	unlikely = 1e-8
+	// unlikely, over n, is a weight on one eigenvector that a random start is below once in ten million times.
+	unlikely = 1e-14
 )
 
 // outliers finds a few eigenpairs that stand apart from the rest.
