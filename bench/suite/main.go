@@ -49,7 +49,7 @@ func main() {
 		cases = append(cases, methodCases()...)
 	}
 	if *huge {
-		cases = append(cases, scaleCase("rooms-10M"), waveletCase(400_000))
+		cases = append(cases, scaleCase("rooms-10M"))
 		cases = append(cases, growthCases("1e7", 56)...)
 	}
 	for _, c := range cases {
