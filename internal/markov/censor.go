@@ -32,11 +32,8 @@ func (w *Walk) SolveLinked(
 	if err != nil {
 		return nil, Range{}, err
 	}
-	pivots := w.N - plan.Kept
-	if pivots > 0 && plan.Kept == 0 && !w.Teleports() {
-		exits[pivots-1] = 1 // the last pivot has no exit
-	}
-	return psi, rangeOf(w.Pool, psi[:pivots], exits), nil
+	ends := plan.Kept == 0 && !w.Teleports()
+	return psi, rangeOf(w.Pool, psi[:w.N-plan.Kept], exits, ends), nil
 }
 
 // Piece returns the walk on some of a graph's edges, given the degrees in the whole graph and where its jumps land.

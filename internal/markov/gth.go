@@ -196,7 +196,7 @@ func (w *Walk) eliminateSafely(
 	}
 	defer mem.Release(w.Arena(), psi)
 	defer mem.Release(w.Arena(), exits)
-	if inRange(w.Pool, psi, exits, w.Teleports()) {
+	if rangeOf(w.Pool, psi, exits, !w.Teleports()).Safe() {
 		return normalised(w.Pool, par.Fill(w.Pool, w.N, func(v int) float64 { return psi[position[v]] })), nil
 	}
 	if err := w.Fits("GTH with wide exponents", 2*bytes); err != nil {
@@ -209,18 +209,14 @@ func (w *Walk) eliminateSafely(
 	return NormalisedWide(w.Pool, sparse.Gather(exact, position)), nil
 }
 
-// inRange reports whether underflow was harmless.
-func inRange(p *par.Pool, psi, exits []float64, teleports bool) bool {
-	if !teleports {
-		exits[len(exits)-1] = 1 // the last pivot has no exit
-	}
-	return rangeOf(p, psi, exits).Safe()
-}
-
 // Range is the largest ψ of some pivots, and the least flow ψ·s out of one.
 type Range struct{ Largest, LeastFlow float64 }
 
-func rangeOf(p *par.Pool, psi, exits []float64) Range {
+// rangeOf returns that of some pivots. With ends, the last of them is the whole chain's, and so has no exit.
+func rangeOf(p *par.Pool, psi, exits []float64, ends bool) Range {
+	if ends {
+		exits[len(psi)-1] = 1
+	}
 	all := Range{1, math.Inf(1)}
 	for _, some := range par.Map(p, len(psi), 1<<15, func(lo, hi int) Range {
 		r := Range{1, math.Inf(1)}

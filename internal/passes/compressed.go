@@ -168,7 +168,7 @@ func (h *compressed) invert(image, y dense.Matrix) {
 
 // ritzPairs returns the count smallest Ritz values of L beside z, which are upper bounds, and their coordinates.
 func (h *compressed) ritzPairs(count int, shift float64) (values []float64, y dense.Matrix, err error) {
-	const densePerPair, denseOrder = 4, 200 // as for any eigenproblem
+	const densePerPair, denseOrder = 4, 200 // a dense solve is faster up to the order 4·count + 200
 	solve := h.iterate
 	if h.order() <= densePerPair*count+denseOrder || !lanczos.HasRoom(h.order(), count) {
 		solve = h.diagonalise

@@ -74,18 +74,17 @@ func (s *space) save() error {
 	return s.Put(s.name(spaces, s.Pass.Number), func(w *store.Writer) { store.Write(w, s.z.Data) })
 }
 
-// remove takes from y its part in the space.
-func (s *space) remove(y dense.Matrix) {
-	if s.z.Cols > 0 {
-		dense.MulAdd(s.Pool, y, -1, s.z.N(), dense.Gram(s.Pool, s.z, y).N())
-	}
+// remove takes from y its part in the space, and returns the coordinates of that part.
+func (s *space) remove(y dense.Matrix) dense.Matrix {
+	coordinates := dense.Gram(s.Pool, s.z, y)
+	dense.MulAdd(s.Pool, y, -1, s.z.N(), coordinates.N())
+	return coordinates
 }
 
 // extend adds the directions of y that are longer than a floor, beside the space. It destroys y.
 func (s *space) extend(y dense.Matrix, floor float64) error {
 	for first := true; s.Err() == nil; first = false {
-		coordinates := dense.Gram(s.Pool, s.z, y)
-		dense.MulAdd(s.Pool, y, -1, s.z.N(), coordinates.N())
+		coordinates := s.remove(y)
 		gram := dense.Gram(s.Pool, y, y)
 		if first {
 			floor = max(floor, rounding*math.Sqrt(gram.Trace()+kernel.Dot(coordinates.Data, coordinates.Data)))

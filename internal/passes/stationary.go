@@ -103,7 +103,7 @@ func (p *part) substitute() (o outcome, err error) {
 
 // imbalance returns |(ψP)ᵢ/ψᵢ − 1|, given the flow into a vertex along edges. The hub's ψ is 1.
 func (s *state) imbalance(inflow, psi float64) float64 {
-	if s.Damping < 1 {
+	if s.teleports() {
 		inflow += 1 / float64(s.N)
 	}
 	return math.Abs(inflow/psi - 1)
@@ -146,7 +146,7 @@ func (c *coordinator) afterSubstituting() error {
 	for position, psi := range b.Psi {
 		residual = max(residual, c.imbalance(inflow[position], psi))
 	}
-	if c.Damping < 1 {
+	if c.teleports() {
 		residual = max(residual, math.Abs(jumps.Value()-1))
 	}
 	c.Total = weighted.Value()
